@@ -1,0 +1,54 @@
+"""See where a graph attention network looks, beside what a GCN would have done.
+
+Names are imported on first use, so `import gatviz` does not wait for torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gatviz.errors import GatvizError
+
+if TYPE_CHECKING:
+    from gatviz import analysis
+    from gatviz.attention.capture import record
+    from gatviz.data.benchmarks import load_dataset
+    from gatviz.data.generated import with_random_edges
+    from gatviz.data.read import read
+    from gatviz.training.checkpoints import load_model
+    from gatviz.training.train import train
+    from gatviz.views.figure import draw
+
+__version__ = "0.1.0"
+__all__ = [
+    "GatvizError",
+    "analysis",
+    "draw",
+    "load_dataset",
+    "load_model",
+    "read",
+    "record",
+    "train",
+    "with_random_edges",
+]
+
+_HOMES = {
+    "draw": "gatviz.views.figure",
+    "load_dataset": "gatviz.data.benchmarks",
+    "load_model": "gatviz.training.checkpoints",
+    "read": "gatviz.data.read",
+    "record": "gatviz.attention.capture",
+    "train": "gatviz.training.train",
+    "with_random_edges": "gatviz.data.generated",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "analysis":
+        return import_module("gatviz.analysis")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gatviz' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

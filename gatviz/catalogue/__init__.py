@@ -1,0 +1,1 @@
+"""The tables behind every menu. They name code without importing it, so listing is quick."""

@@ -1,0 +1,95 @@
+"""The plain values that describe a model. They are stored with its weights.
+
+A new field needs a default that leaves older files meaning what they meant.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+
+@dataclass(frozen=True)
+class Design:
+    """The shape of a network, apart from its scorer and its data."""
+
+    layers: int = 2
+    heads: int = 4
+    channels: int = 16
+    # Heads averaged in a last layer that gives the outputs itself.
+    output_heads: int = 1
+    # "layer": that last layer. Otherwise every layer is hidden and a per-node network follows.
+    readout: Literal["layer", "linear", "mlp"] = "layer"
+    normalise: Literal["none", "l1", "l2"] = "none"
+    activation: Literal["elu", "relu"] = "elu"
+    input_projection: bool = False
+    residual: bool = False
+    norm: bool = False
+    # Hidden width of a Transformer-style feed-forward block, as a multiple of the layer's.
+    feed_forward: int = 0
+    all_pairs: bool = False
+    # Steps of random-walk positional encoding.
+    positions: int = 0
+    dropout: float = 0.0
+    weight_dropout: float = 0.0
+    value_dropout: float = 0.0
+
+    @property
+    def width(self) -> int:
+        return self.heads * self.channels
+
+
+@dataclass(frozen=True)
+class Task:
+    """What is predicted. A graph's prediction is the sum of its nodes' outputs, plus a bias."""
+
+    level: Literal["node", "graph"]
+    objective: Literal["classes", "multilabel", "regression"]
+    metric: Literal["accuracy", "auc", "micro-f1", "rmse"]
+    # Class, label or quantity names, one for each output.
+    outputs: tuple[str, ...]
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Which features a data set has, or a model expects."""
+
+    name: str
+    node_width: int
+    edge_width: int = 0
+    version: int = 1
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    scorer: str
+    design: Design
+    schema: Schema
+    task: Task
+
+
+class Metrics(TypedDict):
+    metric: str
+    val: float
+    test: float
+    epochs: int
+    seconds: float
+    device: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """Where a model's weights came from, and how well they did."""
+
+    dataset: str
+    recipe: str
+    split: str
+    seed: int
+    metrics: Metrics
+    # The optimiser's settings, and the recipe's values that the user changed.
+    training: dict[str, Any] = field(default_factory=dict)
+    changes: dict[str, Any] = field(default_factory=dict)
+
+
+def twin_basis(config: ModelConfig, card: Card) -> tuple[str, str, str, int]:
+    """What a model and its GCN twin must share for the comparison to be fair."""
+    return card.dataset, card.split, card.recipe, config.design.layers

@@ -1,0 +1,135 @@
+"""Edge lists sorted by receiver, which makes them the rows of a CSR matrix."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+warnings.filterwarnings("ignore", "Sparse invariant checks are implicitly disabled")
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """Receiver `i` hears `senders[offsets[i]:offsets[i + 1]]`, in rising order.
+
+    Index structures are built on first use and kept, so a training loop pays for them once.
+    """
+
+    offsets: Tensor  # [receivers + 1]
+    senders: Tensor  # [edges]
+    num_senders: int
+
+    def __len__(self) -> int:
+        return self.senders.shape[0]
+
+    @property
+    def num_receivers(self) -> int:
+        return self.offsets.shape[0] - 1
+
+    @cached_property
+    def degrees(self) -> Tensor:
+        return self.offsets.diff()
+
+    @cached_property
+    def receivers(self) -> Tensor:
+        return torch.repeat_interleave(self.degrees, output_size=len(self))
+
+    def to(self, device: torch.device) -> Edges:
+        return Edges(self.offsets.to(device), self.senders.to(device), self.num_senders)
+
+    def into(self, receivers: Tensor) -> tuple[Edges, Tensor]:
+        """The edges into these receivers, and where each stands in this list."""
+        starts = self.offsets[receivers]
+        offsets, positions = spans(starts, self.offsets[receivers + 1] - starts)
+        return Edges(offsets, self.senders[positions], self.num_senders), positions
+
+    def matrix(self, entries: Tensor) -> Tensor:
+        """The [receivers, senders] matrix with one entry for each edge."""
+        return _csr(*self._narrow, entries, self.num_senders)
+
+    @cached_property
+    def flipped(self) -> tuple[Edges, Tensor]:
+        """The same edges with their ends swapped, and where each stands in this list."""
+        order = torch.argsort(self._narrow[1], stable=True)
+        offsets = offsets_of(torch.bincount(self.senders, minlength=self.num_senders))
+        return Edges(offsets, self.receivers[order], self.num_receivers), order
+
+    @cached_property
+    def receiver_incidence(self) -> Tensor:
+        """The [receivers, edges] matrix that adds up each receiver's edges."""
+        return _incidence(self.offsets, torch.arange(len(self), device=self.senders.device))
+
+    @cached_property
+    def sender_incidence(self) -> Tensor:
+        """The [senders, edges] matrix that adds up each sender's edges."""
+        flipped, order = self.flipped
+        return _incidence(flipped.offsets, order)
+
+    @cached_property
+    def _narrow(self) -> tuple[Tensor, Tensor]:
+        # The sparse kernels want 32-bit indices, and would convert them on every call.
+        return self.offsets.int(), self.senders.int()
+
+
+@dataclass(frozen=True, eq=False)
+class SparseRows:
+    """A mostly zero [nodes, features] matrix, seen as edges from features to nodes."""
+
+    pattern: Edges
+    entries: Tensor
+
+    @staticmethod
+    def from_dense(dense: Tensor) -> SparseRows:
+        csr = dense.to_sparse_csr()
+        pattern = Edges(csr.crow_indices(), csr.col_indices(), dense.shape[1])
+        return SparseRows(pattern, csr.values())
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.pattern.num_receivers, self.pattern.num_senders
+
+    def __getitem__(self, rows: Tensor) -> SparseRows:
+        pattern, positions = self.pattern.into(rows)
+        return SparseRows(pattern, self.entries[positions])
+
+    def with_entries(self, entries: Tensor) -> SparseRows:
+        return replace(self, entries=entries)
+
+    def to(self, device: torch.device) -> SparseRows:
+        return SparseRows(self.pattern.to(device), self.entries.to(device))
+
+    def to_dense(self) -> Tensor:
+        dense = self.entries.new_zeros(self.shape)
+        dense[self.pattern.receivers, self.pattern.senders] = self.entries
+        return dense
+
+
+Features = Tensor | SparseRows
+
+
+def offsets_of(counts: Tensor) -> Tensor:
+    return torch.cat([counts.new_zeros(1), counts.cumsum(0)])
+
+
+def spans(starts: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    """Join the ranges `start, ..., start + length - 1`. Returns their offsets and members."""
+    offsets = offsets_of(lengths)
+    shifts = torch.repeat_interleave(starts - offsets[:-1], lengths)
+    return offsets, shifts + torch.arange(shifts.shape[0], device=starts.device)
+
+
+def _incidence(offsets: Tensor, columns: Tensor) -> Tensor:
+    ones = torch.ones(columns.shape[0], device=columns.device)
+    return _csr(offsets.int(), columns.int(), ones, columns.shape[0])
+
+
+def _csr(offsets: Tensor, columns: Tensor, entries: Tensor, width: int) -> Tensor:
+    size = (offsets.shape[0] - 1, width)
+    return torch.sparse_csr_tensor(
+        offsets, columns, entries, size, device=entries.device, check_invariants=False
+    )

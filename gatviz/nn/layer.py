@@ -1,0 +1,61 @@
+"""The one graph attention layer."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from gatviz.edges import Features
+from gatviz.nn.blocks import Block
+from gatviz.nn.dropout import Noise, dropout
+from gatviz.nn.projection import Projection
+from gatviz.nn.scorers import Scorer
+from gatviz.nn.sparse import weighted_sum
+
+
+class Workings(NamedTuple):
+    """What a layer computed on the way to its output."""
+
+    scores: Tensor  # [edges, heads]
+    weights: Tensor  # [edges, heads]
+    values: Tensor  # [senders, heads, channels]
+
+
+class AttentionLayer(nn.Module):
+    """Each receiver i takes a weighted sum over its senders j, once for each head:
+
+        z_j  = W h_j                 project     [senders, heads, channels]
+        e_ij = scorer(i, j)          score       [edges, heads]
+        α_ij = softmax_j(e_ij)       normalise   [edges, heads]
+        h'_i = Σ_j α_ij z_j          aggregate   [receivers, heads, channels]
+
+    The heads are then set side by side, or averaged. The caller adds the nonlinearity.
+    """
+
+    def __init__(
+        self,
+        scorer: Scorer,
+        concat: bool = True,
+        weight_dropout: float = 0.0,
+        value_dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        sizes = scorer.sizes
+        self.project = Projection(sizes.inputs, sizes.width, bias=scorer.value_bias)
+        self.scorer = scorer
+        self.bias = nn.Parameter(torch.zeros(sizes.width if concat else sizes.channels))
+        self.concat = concat
+        self.weight_dropout = weight_dropout
+        self.value_dropout = value_dropout
+
+    def forward(self, h: Features, block: Block, noise: Noise = None) -> tuple[Tensor, Workings]:
+        values = self.scorer.by_head(self.project(h))
+        scores = self.scorer(h, values, block)
+        weights = self.scorer.normalise(scores, block)
+        heads = weighted_sum(
+            dropout(weights, self.weight_dropout, noise),
+            dropout(values, self.value_dropout, noise),
+            block.edges,
+        )
+        merged = heads.flatten(1) if self.concat else heads.mean(1)
+        return merged + self.bias, Workings(scores, weights, values)

@@ -1,0 +1,75 @@
+"""An attention layer with what surrounds it: skip connection, norm and nonlinearity."""
+
+from collections.abc import Callable
+
+from torch import Tensor, nn
+from torch.nn.functional import elu, relu
+
+from gatviz.config import Design
+from gatviz.edges import Features
+from gatviz.nn.blocks import Block
+from gatviz.nn.dropout import Noise, dropout
+from gatviz.nn.layer import AttentionLayer, Workings
+from gatviz.nn.projection import Projection
+from gatviz.nn.scorers import Scorer
+
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"elu": elu, "relu": relu}
+
+
+class FeedForward(nn.Module):
+    """A network with one hidden layer, applied to each node alone."""
+
+    def __init__(self, inputs: int, hidden: int, outputs: int, rate: float) -> None:
+        super().__init__()
+        self.widen = Projection(inputs, hidden)
+        self.narrow = Projection(hidden, outputs)
+        self.rate = rate
+
+    def forward(self, h: Tensor, noise: Noise = None) -> Tensor:
+        return self.narrow(dropout(relu(self.widen(h)), self.rate, noise))
+
+
+class Stage(nn.Module):
+    """GAT's stage is `ELU(norm(attention(h) + h))`, where the skip and the norm are optional.
+
+    With a feed-forward block it is a Transformer encoder layer instead:
+
+        h = norm(h + mix(attention(h)))
+        h = norm(h + feed_forward(h))
+
+    A final stage averages its heads, and gives the model's outputs with no nonlinearity.
+    """
+
+    def __init__(self, scorer: Scorer, design: Design, final: bool = False) -> None:
+        super().__init__()
+        inputs = scorer.sizes.inputs
+        width = scorer.sizes.channels if final else scorer.sizes.width
+        self.design, self.final = design, final
+        self.layer = AttentionLayer(scorer, not final, design.weight_dropout, design.value_dropout)
+        self.skip = (
+            Projection(inputs, width, False) if design.residual and inputs != width else None
+        )
+        self.norm = self._norm(width)
+        self.encoder = bool(design.feed_forward) and not final
+        if self.encoder:
+            hidden = design.feed_forward * width
+            self.mix = Projection(width, width)
+            self.feed_forward = FeedForward(width, hidden, width, design.dropout)
+            self.output_norm = self._norm(width)
+
+    def forward(self, h: Features, block: Block, noise: Noise = None) -> tuple[Tensor, Workings]:
+        out, workings = self.layer(dropout(h, self.design.dropout, noise), block, noise)
+        if self.encoder:
+            out = self.mix(out)
+        if self.design.residual:
+            out = out + self._skipped(h, block)
+        out = self.norm(out)
+        if self.encoder:
+            return self.output_norm(out + self.feed_forward(out, noise)), workings
+        return out if self.final else ACTIVATIONS[self.design.activation](out), workings
+
+    def _skipped(self, h: Features, block: Block) -> Tensor:
+        return self.skip(h, block.own) if self.skip else block.keep_receivers(h.to_dense())
+
+    def _norm(self, width: int) -> nn.Module:
+        return nn.LayerNorm(width) if self.design.norm and not self.final else nn.Identity()

@@ -1,0 +1,1 @@
+"""From a name, a file or a PyG object to a `Dataset`."""

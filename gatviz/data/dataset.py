@@ -1,0 +1,79 @@
+"""Graphs, with their labels, names and splits."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import torch
+from torch import Tensor
+
+from gatviz.config import Schema, Task
+from gatviz.errors import check_index
+from gatviz.graph import Graph
+
+if TYPE_CHECKING:
+    from rdkit.Chem import Mol
+
+NO_CLASS = -1
+
+
+class Split(NamedTuple):
+    """Rising indices of examples: nodes in a node task, graphs in a graph task."""
+
+    train: Tensor
+    val: Tensor
+    test: Tensor
+
+
+class Skipped(NamedTuple):
+    """A record of a file that could not be used."""
+
+    place: str
+    cause: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """`graph` holds every graph of the set, side by side. `len()` counts them."""
+
+    name: str
+    graph: Graph
+    schema: Schema
+    task: Task | None = None
+    # One row an example: a class (or NO_CLASS), or a float for each output (or NaN).
+    labels: Tensor | None = None
+    splits: Mapping[str, Split] = field(default_factory=dict)  # those that came with it
+    graph_names: Sequence[str] = ()
+    node_names: Sequence[str] = ()
+    molecules: Sequence[Mol] = ()
+    vocabulary: Sequence[str] = ()
+    skipped: Sequence[Skipped] = ()
+    notes: Sequence[str] = ()  # what a user should know about how it was read
+
+    def __len__(self) -> int:
+        return self.graph.num_parts
+
+    def __repr__(self) -> str:
+        size = f"{len(self):,} graph(s), {self.graph.num_nodes:,} nodes"
+        skipped = f", {len(self.skipped)} record(s) skipped" if self.skipped else ""
+        return f"Dataset({self.name!r}: {size}{skipped})"
+
+    def node_range(self, graph: int) -> range:
+        """Where one graph's nodes stand among all nodes."""
+        index = check_index(graph, len(self), "molecule" if self.molecules else "graph")
+        return range(*self.graph.parts[index : index + 2].tolist())
+
+    def labelled(self) -> Tensor:
+        """The examples that have a label."""
+        if self.labels is None:
+            return torch.empty(0, dtype=torch.long, device="cpu")
+        floats = self.labels.is_floating_point()
+        known = self.labels.isfinite().all(1) if floats else self.labels != NO_CLASS
+        return known.nonzero().flatten()
+
+
+def schema_of(name: str, graph: Graph, version: int = 1) -> Schema:
+    edge_width = 0 if graph.edge_features is None else graph.edge_features.shape[1]
+    return Schema(name, graph.features.shape[1], edge_width, version)

@@ -1,0 +1,1 @@
+"""Users' files. A reader turns text into records; one bad record never costs the others."""

@@ -1,0 +1,16 @@
+"""What every molecule reader yields."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from rdkit import Chem
+
+
+@dataclass(frozen=True)
+class Record:
+    """One molecule of a file, not yet parsed, so that records can be counted first."""
+
+    place: str  # such as "line 3"
+    parse: Callable[[], Chem.Mol]  # may raise BadRecord
+    name: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)

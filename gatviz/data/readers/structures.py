@@ -1,0 +1,93 @@
+"""Parsing one structure, and saying why when that fails."""
+
+import re
+
+from rdkit import Chem, rdBase
+
+MAX_ATOMS = 1000
+# RDKit's parsers slow down on very long input, so it is refused before they see it.
+MAX_SMILES_LENGTH = 20 * MAX_ATOMS
+
+
+class BadRecord(Exception):
+    """The cause for which one record cannot be used."""
+
+
+def parse_smiles(text: str) -> Chem.Mol:
+    """Parse exactly one SMILES or CXSMILES. RDKit alone would stop at a space and say nothing."""
+    if len(text) > MAX_SMILES_LENGTH:
+        raise BadRecord(f"it is far longer than a molecule of {MAX_ATOMS:,} atoms, the limit")
+    structure = re.sub(r"\s+\|.*\|$", "", text)
+    if not structure:
+        raise BadRecord("the SMILES is empty")
+    if stray := re.search(r"[^!-~]", structure):
+        what = "a space" if stray[0].isspace() else f"the character {stray[0]!r}"
+        raise BadRecord(f"the SMILES has {what} at position {stray.start() + 1}")
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromSmiles(text, sanitize=False)
+    if molecule is None:
+        raise BadRecord(_syntax_fault(structure))
+    return molecule
+
+
+def parse_mol_block(block: str) -> Chem.Mol:
+    if not re.search(r"^M  END", block, re.MULTILINE):
+        raise BadRecord("the record is cut off, or is not a MOL block: it has no 'M  END' line")
+    # The title may be blank and must stay, but a blank line before the end stops RDKit.
+    block = re.sub(r"\n\s*\n(?=M  END)", "\n", block)
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromMolBlock(block, sanitize=False, removeHs=False, strictParsing=False)
+    if molecule is None:
+        raise BadRecord("its atom or bond table is malformed")
+    return molecule
+
+
+def tidy(raw: Chem.Mol) -> tuple[Chem.Mol, str | None]:
+    """Check the chemistry and remove every hydrogen. Also returns a note, if one is due."""
+    if raw.GetNumHeavyAtoms() > MAX_ATOMS:
+        raise BadRecord(f"it has {raw.GetNumHeavyAtoms():,} atoms, and the limit is {MAX_ATOMS:,}")
+    if not raw.GetNumAtoms():
+        raise BadRecord("it has no atoms")
+    with rdBase.BlockLogs():
+        _sanitise(raw)
+        has_hydrogens = raw.GetNumAtoms() > raw.GetNumHeavyAtoms()
+        molecule = Chem.RemoveAllHs(raw) if has_hydrogens else raw
+        Chem.AssignStereochemistry(molecule, cleanIt=True)
+    if not molecule.GetNumAtoms():
+        raise BadRecord("it has only hydrogen atoms, which are not nodes")
+    if has_hydrogens and len(Chem.GetMolFrags(molecule)) < len(Chem.GetMolFrags(raw)):
+        return molecule, "a fragment made only of hydrogen was removed with the other hydrogens"
+    return molecule, None
+
+
+def _sanitise(molecule: Chem.Mol) -> None:
+    try:
+        Chem.SanitizeMol(molecule)
+    except Chem.AtomValenceException as error:
+        atom = molecule.GetAtomWithIdx(error.cause.GetAtomIdx())
+        raise BadRecord(
+            f"atom {atom.GetIdx()} ({atom.GetSymbol()}) has more bonds than its valence allows; "
+            "a charge may be missing"
+        ) from error
+    except Chem.KekulizeException as error:
+        raise BadRecord(
+            "an aromatic ring cannot be given alternating bonds; a ring nitrogen may need "
+            "to be written [nH]"
+        ) from error
+    except Chem.AtomKekulizeException as error:
+        raise BadRecord("an atom outside any ring is written as aromatic, in lower case") from error
+    except (Chem.MolSanitizeException, RuntimeError) as error:
+        raise BadRecord(f"RDKit rejects its chemistry ({error})") from error
+
+
+def _syntax_fault(smiles: str) -> str:
+    for opening, closing in ("()", "[]"):
+        if smiles.count(opening) != smiles.count(closing):
+            return f"the brackets {opening} and {closing} in the SMILES do not pair up"
+    outside = re.sub(r"\[.*?]", "", smiles)
+    if stray := re.search(r"[^-=#$:/\\.()%<>*~\dBCNOPSFIbcnops]", re.sub("Cl|Br", "", outside)):
+        return f"it is not SMILES, where {stray[0]!r} has no meaning outside square brackets"
+    rings = re.findall(r"%\d\d|\d", outside)
+    if unclosed := next((ring for ring in rings if rings.count(ring) % 2), None):
+        return f"ring {unclosed} is opened in the SMILES but never closed"
+    return "it is not valid SMILES"

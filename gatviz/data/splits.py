@@ -1,0 +1,71 @@
+"""Train, validation and test sets. They never depend on the training seed, so twins share them."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gatviz.data.dataset import Dataset, Split
+from gatviz.errors import GatvizError, look_up
+
+HELD_OUT_SHARE = 0.1
+
+
+def split_names(data: Dataset) -> list[str]:
+    """The splits that this data set can be trained on, its default first."""
+    made = ["random", "scaffold"] if data.molecules else ["random"]
+    return list(dict.fromkeys([*data.splits, *made]))
+
+
+def get_split(data: Dataset, name: str) -> Split:
+    name = look_up({known: known for known in split_names(data)}, name, "split")
+    if name in data.splits:
+        return data.splits[name]
+    examples = data.labelled()
+    split = grouped_split(examples, _groups(data, examples, name), largest_first=name == "scaffold")
+    if not all(map(len, split)):
+        raise GatvizError(
+            f"{len(examples)} labelled example(s) are too few, or too alike, for a {name} split "
+            "into training, validation and test sets. Add more labels."
+        )
+    return split
+
+
+def role_of(example: int, split: Split) -> str | None:
+    """Which set of a split holds an example."""
+    roles = zip(("training", "validation", "test"), split, strict=True)
+    return next((role for role, examples in roles if (examples == example).any()), None)
+
+
+def grouped_split(examples: Tensor, groups: np.ndarray, largest_first: bool = False) -> Split:
+    """About 80/10/10, with each group wholly on one side.
+
+    Groups are taken in a fixed random order, or with the largest kept for training.
+    """
+    sizes = np.bincount(groups)
+    order = np.random.default_rng(0).permutation(len(sizes))
+    if largest_first:
+        order = order[np.argsort(sizes[order], kind="stable")]
+    before = np.cumsum(sizes[order]) - sizes[order]
+    quota = max(1, round(HELD_OUT_SHARE * len(examples)))
+    sides = np.empty(len(sizes), dtype=int)
+    sides[order] = np.minimum(before // quota, 2)
+    test, val, train = (examples[torch.from_numpy(sides[groups] == side)] for side in range(3))
+    return Split(train, val, test)
+
+
+def _groups(data: Dataset, examples: Tensor, name: str) -> np.ndarray:
+    if data.task and data.task.level == "node":
+        if len(data) < 3:
+            return np.arange(len(examples))
+        examples = torch.bucketize(examples, data.graph.parts[1:], right=True)
+    keys: Sequence[Hashable] = examples.tolist()
+    if data.molecules:
+        from gatviz.data.molecules import identity, scaffold
+
+        key = scaffold if name == "scaffold" else identity
+        by_graph = {index: key(data.molecules[index]) for index in examples.unique().tolist()}
+        keys = [by_graph[index] for index in keys]
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)

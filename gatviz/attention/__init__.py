@@ -1,0 +1,1 @@
+"""Run a model once, and keep what its attention did."""

@@ -1,0 +1,1 @@
+"""From a `Dataset` and a recipe to a trained `Model`, and back from disk."""

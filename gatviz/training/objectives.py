@@ -1,0 +1,53 @@
+"""Losses and scores. They return tensors, so the caller decides when to wait for a GPU."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, mse_loss
+
+from gatviz.config import Task
+
+
+class Objective:
+    def __init__(self, task: Task, training_labels: Tensor) -> None:
+        self.task = task
+        self.spread = torch.ones((), device=training_labels.device)
+        if task.objective == "regression":
+            spread = training_labels.std(0, correction=0)
+            self.spread = spread.where(spread > 0, 1.0)
+
+    def loss(self, outputs: Tensor, labels: Tensor) -> Tensor:
+        """For a quantity, 1 is the loss of always guessing the mean, whatever its unit."""
+        if self.task.objective == "regression":
+            return mse_loss(outputs / self.spread, labels / self.spread)
+        if self.task.objective == "multilabel":
+            return binary_cross_entropy_with_logits(outputs, labels)
+        return cross_entropy(outputs, labels)
+
+    def score(self, outputs: Tensor, labels: Tensor) -> Tensor:
+        return _METRICS[self.task.metric](outputs, labels)
+
+
+def _accuracy(logits: Tensor, labels: Tensor) -> Tensor:
+    return (logits.argmax(1) == labels).double().mean()
+
+
+def _auc(logits: Tensor, labels: Tensor) -> Tensor:
+    """The chance that a positive outranks a negative, with ties counting half."""
+    margins = logits[:, 1] - logits[:, 0]
+    negatives = margins[labels == 0].sort().values
+    positives = margins[labels == 1]
+    below = torch.searchsorted(negatives, positives)
+    up_to = torch.searchsorted(negatives, positives, right=True)
+    return (below + up_to).double().mean() / (2 * len(negatives))
+
+
+def _micro_f1(logits: Tensor, labels: Tensor) -> Tensor:
+    predicted, true = logits > 0, labels > 0
+    return 2 * (predicted & true).sum().double() / (predicted.sum() + true.sum()).clamp(min=1)
+
+
+def _rmse(outputs: Tensor, labels: Tensor) -> Tensor:
+    return mse_loss(outputs, labels).sqrt()
+
+
+_METRICS = {"accuracy": _accuracy, "auc": _auc, "micro-f1": _micro_f1, "rmse": _rmse}

@@ -1,0 +1,195 @@
+"""The training loop, one epoch at a time."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gatviz.config import Card, Metrics
+from gatviz.data.dataset import Dataset
+from gatviz.data.splits import get_split
+from gatviz.errors import GatvizError
+from gatviz.nn.distance import head_distances
+from gatviz.nn.model import Model
+from gatviz.training.adam import Adam
+from gatviz.training.batches import Batches
+from gatviz.training.objectives import Objective
+from gatviz.training.plan import Plan
+from gatviz.training.stopping import BestEpoch
+
+WARM_UP_SHARE = 0.05
+# Graphs scored at once. It bounds memory, and changes no result.
+SCORING_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """The loss is on the training set, with dropout; the rest are on the validation set."""
+
+    number: int  # from 1
+    loss: float
+    val_loss: float
+    val_score: float
+    distance: float  # from uniform, averaged over the layers; NaN unless the run watches it
+
+
+class Run:
+    """Iterate to train, then call `finish` for the model of the best epoch."""
+
+    def __init__(
+        self, data: Dataset, plan: Plan, device: torch.device, watch_distance: bool = False
+    ) -> None:
+        assert data.labels is not None
+        self.data, self.plan, self.watch_distance = data, plan, watch_distance
+        self.seconds, self.epochs = 0.0, 0
+        split = get_split(data, plan.split)
+        if empty := [name for name, part in split._asdict().items() if not len(part)]:
+            raise GatvizError(f"The {empty[0]} set has no labelled examples. Check the masks.")
+        with self._timed():
+            labels = data.labels.to(device)
+            self.objective = Objective(plan.config.task, labels[split.train])
+            self.model = _initial_model(plan, data, split.train, self.objective.spread).to(device)
+            self.graph = self.model.adapt(data.graph)
+            sizes = (plan.recipe.batch_size, SCORING_BATCH, SCORING_BATCH)
+            self.train, self.val, self.test = (
+                Batches(self.model, self.graph, examples, labels, size)
+                for examples, size in zip(split, sizes, strict=True)
+            )
+            self.optimisers = _optimisers(self.model, plan)
+            self.noise = torch.Generator(device).manual_seed(plan.seed)
+            self.shuffle = np.random.default_rng(plan.seed)
+            self.best = BestEpoch(self.model, plan.recipe)
+
+    def __iter__(self) -> Iterator[Epoch]:
+        while self.epochs < self.plan.recipe.epochs and not self.best.out_of_patience:
+            with self._timed():
+                epoch = self._validate(self.train_epoch())
+            yield epoch
+
+    def train_epoch(self) -> Tensor:
+        """Take one step for each batch, and return the mean loss."""
+        model, losses = self.model, []
+        parameters = [p for optimiser in self.optimisers for p in optimiser.parameters]
+        for index, (batch, labels) in enumerate(self.train.shuffled(self.shuffle)):
+            with torch.enable_grad():
+                outputs = model(batch, self.noise).outputs
+                loss = self.objective.loss(outputs, labels)
+            gradients = iter(torch.autograd.grad(loss, parameters))
+            rate = self._rate(self.epochs + (index + 0.5) / len(self.train))
+            for optimiser in self.optimisers:
+                optimiser.step([next(gradients) for _ in optimiser.parameters], rate)
+            losses.append(loss.detach())
+        self.epochs += 1
+        return torch.stack(losses).mean()
+
+    def finish(self) -> Model:
+        plan, recipe = self.plan, self.plan.recipe
+        with self._timed():
+            self.best.restore()
+            val, test = (float(self.evaluate(part)[1]) for part in (self.val, self.test))
+        metrics = Metrics(
+            metric=plan.config.task.metric,
+            val=val,
+            test=test,
+            epochs=self.epochs,
+            seconds=round(self.seconds, 3),
+            device=self.model.device.type,
+        )
+        names = ("rate", "weight_decay", "decay_on", "batch_size", "anneal", "keep", "patience")
+        training = {name: recipe.setting(name) for name in names} | {"kept_epoch": self.best.epoch}
+        self.model.card = Card(
+            self.data.name,
+            plan.recipe_name,
+            plan.split,
+            plan.seed,
+            metrics,
+            training,
+            {**plan.changes},
+        )
+        return self.model.requires_grad_(False).eval()
+
+    @torch.no_grad()
+    def evaluate(self, batches: Batches, watch: bool = False) -> tuple[Tensor, Tensor, Tensor]:
+        """The loss, the score and, if watched, the distance from uniform, without dropout."""
+        outputs, distances = [], []
+        for batch, _ in batches.fixed:
+            result = self.model(batch)
+            outputs.append(result.outputs)
+            if watch:
+                layers = zip(result.layers, batch.blocks, strict=True)
+                distances += [
+                    head_distances(la.weights, block.edges).mean() for la, block in layers
+                ]
+        joined, labels = torch.cat(outputs), torch.cat([labels for _, labels in batches.fixed])
+        distance = torch.stack(distances).mean() if watch else joined.new_full((), math.nan)
+        return self.objective.loss(joined, labels), self.objective.score(joined, labels), distance
+
+    def _validate(self, loss: Tensor) -> Epoch:
+        measures = (loss, *self.evaluate(self.val, self.watch_distance))
+        epoch = Epoch(self.epochs, *torch.stack([m.double() for m in measures]).tolist())
+        if not math.isfinite(epoch.loss + epoch.val_loss) or epoch.loss > 1e6:
+            raise GatvizError(
+                f"Training diverged in epoch {epoch.number}: the loss is {epoch.loss:.3g}. "
+                "Lower the rate, or scale the features."
+            )
+        self.best.offer(epoch.number, epoch.val_loss, epoch.val_score)
+        return epoch
+
+    def _rate(self, epochs_done: float) -> float:
+        recipe = self.plan.recipe
+        if not recipe.anneal:
+            return recipe.rate
+        done = epochs_done / recipe.epochs
+        return recipe.rate * min(done / WARM_UP_SHARE, (1 + math.cos(math.pi * done)) / 2)
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        start = time.perf_counter()
+        with memory_guard():
+            yield
+        self.seconds += time.perf_counter() - start
+
+
+@contextmanager
+def memory_guard() -> Iterator[None]:
+    """Turn running out of memory, on either device, into advice."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        on_gpu = isinstance(error, torch.OutOfMemoryError)
+        if not (on_gpu or isinstance(error, MemoryError) or "DefaultCPUAllocator" in str(error)):
+            raise
+        raise GatvizError(
+            f"Training ran out of {'GPU memory' if on_gpu else 'memory'}. "
+            "Use fewer layers, fewer heads or a smaller width."
+        ) from error
+
+
+def _initial_model(plan: Plan, data: Dataset, train: Tensor, spread: Tensor) -> Model:
+    # Always built on the CPU, so a seed gives the same start on every device.
+    with torch.random.fork_rng(devices=[]), torch.device("cpu"):
+        torch.default_generator.manual_seed(plan.seed)
+        model = Model(plan.config)
+    task = plan.config.task
+    if model.bias is None or data.labels is None:
+        return model
+    if task.objective == "regression":
+        model.bias.data = data.labels[train].mean(0)
+        model.scale = spread.cpu()
+    if task.level == "graph":
+        # A sum over the nodes would otherwise start as large as the graph.
+        model.scale = model.scale / data.graph.parts.diff()[train].float().mean()
+    return model
+
+
+def _optimisers(model: Model, plan: Plan) -> list[Adam]:
+    decay = plan.recipe.weight_decay
+    if plan.recipe.decay_on == "all":
+        return [Adam(model.parameters(), decay)]
+    first = model.get_parameter("embed.weight" if model.embed else "stages.0.layer.project.weight")
+    return [Adam([first], decay), Adam((p for p in model.parameters() if p is not first), 0.0)]

@@ -1,0 +1,59 @@
+"""CUDA against the CPU, on bundled and generated data only."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+
+import gatviz
+from gatviz.catalogue.scorers import SCORERS
+from gatviz.data.from_pyg import as_dataset
+from tests.graphs import KINDS, awkward_graph, small_model
+
+pytestmark = pytest.mark.gpu
+DESIGNS = {
+    "node": {},
+    "graph": {"level": "graph", "readout": "mlp", "residual": True, "norm": True},
+    "all pairs": {"all_pairs": True, "positions": 4, "input_projection": True, "feed_forward": 2},
+}
+
+
+def forward_and_backward(model, data):
+    graph = model.adapt(data.graph)
+    count = graph.num_parts if model.config.task.level == "graph" else graph.num_nodes
+    result = model(model.batch(graph, torch.arange(0, count, 2, device=model.device)))
+    grads = torch.autograd.grad(result.outputs.sin().sum(), list(model.parameters()))
+    return result.outputs, [layer.weights for layer in result.layers], grads
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_outputs_attention_and_gradients(scorer, design, kind):
+    data = as_dataset([awkward_graph(kind, seed, edge_features=True) for seed in range(3)])
+    on_cpu = small_model(data, scorer, **DESIGNS[design])
+    found = forward_and_backward(copy.deepcopy(on_cpu).cuda(), data)
+    assert found[0].is_cuda
+    assert_close(
+        found, forward_and_backward(on_cpu, data), atol=2e-3, rtol=2e-3, check_device=False
+    )
+
+
+def test_a_shipped_model_records_the_same(dataset):
+    models = [gatviz.load_model("pubmed-gatv2", device) for device in ("auto", "cpu")]
+    assert models[0].device.type == "cuda"
+    on_gpu, on_cpu = (gatviz.record(model, dataset("pubmed")).to_frame() for model in models)
+    np.testing.assert_allclose(on_gpu.weight, on_cpu.weight, atol=1e-4)
+
+
+@pytest.mark.parametrize(("name", "recipe"), [("citeseer", "paper"), ("lookup", "lookup")])
+def test_training_learns_and_the_model_moves_to_the_cpu(dataset, name, recipe, tmp_path):
+    model = gatviz.train(dataset(name), recipe=recipe)
+    reference = gatviz.train(dataset(name), recipe=recipe, device="cpu")
+    assert model.metrics["device"] == "cuda"
+    assert model.metrics["test"] == pytest.approx(reference.metrics["test"], abs=0.04)
+    moved = gatviz.load_model(model.save(tmp_path / "model.safetensors"), "cpu")
+    outputs = [gatviz.record(each, dataset(name)).outputs for each in (model, moved)]
+    np.testing.assert_allclose(*outputs, atol=1e-3, rtol=1e-3)

@@ -1,0 +1,59 @@
+"""Seeded awkward graphs, and small models to run on them."""
+
+import torch
+from torch_geometric.data import Data
+
+from gatviz.config import Design, ModelConfig, Task
+from gatviz.data.from_pyg import as_dataset
+from gatviz.nn.blocks import receptive_field
+from gatviz.nn.model import Model
+
+KINDS = ("undirected", "directed", "isolated", "self-loops", "duplicates", "no edges")
+FEATURES, EDGE_FEATURES = 6, 3
+
+
+def awkward_graph(kind, seed, edge_features=False, nodes=14):
+    rng = torch.Generator().manual_seed(seed)
+    reach = nodes - 4 if kind == "isolated" else nodes
+    edges = torch.randint(reach, (2, 0 if kind == "no edges" else 3 * nodes), generator=rng)
+    edges = edges[:, edges[0] != edges[1]].unique(dim=1)
+    extra = {
+        "undirected": edges.flip(0),
+        "self-loops": torch.arange(0, nodes, 2).repeat(2, 1),
+        "duplicates": edges[:, ::2],
+    }
+    edges = torch.cat([edges, extra.get(kind, edges[:, :0])], 1)
+    edges = edges[:, torch.randperm(edges.shape[1], generator=rng)]
+    return Data(
+        x=torch.randn(nodes, FEATURES, generator=rng),
+        edge_index=edges,
+        edge_attr=torch.randn(edges.shape[1], EDGE_FEATURES, generator=rng)
+        if edge_features
+        else None,
+        y=torch.randint(3, (nodes,), generator=rng),
+    )
+
+
+def whole_block(graph):
+    return receptive_field(graph, torch.arange(graph.num_nodes), 1)[0]
+
+
+def scramble(module, seed):
+    """Random values everywhere, so that a zero bias cannot hide a fault."""
+    rng = torch.Generator().manual_seed(seed)
+    for parameter in module.parameters():
+        parameter.data = 0.5 * torch.randn(parameter.shape, generator=rng, dtype=parameter.dtype)
+    return module
+
+
+def small_model(data, scorer, level="node", seed=0, **design):
+    task = Task(level, "classes", "accuracy", ("a", "b", "c"))
+    design = Design(**{"heads": 3, "channels": 4, "output_heads": 2, **design})
+    return scramble(Model(ModelConfig(scorer, design, as_dataset(data).schema, task)), seed)
+
+
+def dense(layer, nodes):
+    """A recorded layer's weights as [receivers, senders, heads]."""
+    matrix = torch.zeros(nodes, nodes, layer.heads)
+    matrix[layer.receivers.tolist(), layer.senders.tolist()] = torch.tensor(layer.weights)
+    return matrix

@@ -1,0 +1,99 @@
+"""Fixed scales for colour and width. None of them depends on the data in view."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from gatviz.scene.types import Group, Legend
+
+STEPS = 65
+OCTAVES = 2  # the ratio scale runs from 1/4 to 4 times uniform
+DIFFERENCE_LIMIT = 0.2
+MIN_WIDTH, FULL_WIDTH = 2.0, 60.0
+# Below 1, so that a hub's small weights stay visible beside a leaf's large ones.
+WIDTH_POWER = 0.75
+DROP = "M.16 -.5C.4 -.46 .75 -.12 1 0C.75 .12 .4 .46 .16 .5C-.053 .5 -.053 -.5 .16 -.5Z"
+
+
+def _ramp(*stops: str) -> list[str]:
+    channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
+    steps, anchors = np.linspace(0, 1, STEPS), np.linspace(0, 1, len(stops))
+    mixed = np.stack([np.interp(steps, anchors, channel) for channel in channels], 1)
+    return ["#" + bytes(colour).hex() for colour in mixed.round().astype(np.uint8)]
+
+
+# Blue to orange, and purple to green, stay apart in the common kinds of colour blindness. The
+# middle grey shows on light and on dark.
+_RATIO = _ramp("#1c5fd4", "#4f9ae6", "#a9adb4", "#f59140", "#e0430d")
+_DIFFERENCE = _ramp("#8636b8", "#b384d4", "#a9adb4", "#55b984", "#0d8a4a")
+_HEADS = [
+    "#0a7fc4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#b8b021", "#7d64d9",
+    "#8a5a3c", "#3fc7b4", "#e0566f", "#6b8e23", "#5a6b8c", "#f2a58a", "#a23b8f", "#8f9499",
+]  # fmt: skip
+COLOURS = [*_RATIO, *_DIFFERENCE, *_HEADS]
+
+# Classes are told apart by shape first. Their tints avoid the attention scale's blue and orange.
+_SHAPES = ("dot", "square", "triangle", "diamond", "hexagon", "triangleDown", "star")
+_TINTS = ("#7fb59b", "#ab97cc", "#cdbb6b", "#d69bb4", "#7d8f69", "#8b7d8f", "#6fb7b7", "#a8907a")
+NO_GROUP = Group(name="No label", shape="dot", colour="#b4b8bf")
+
+
+def group(index: int, name: str) -> Group:
+    return Group(name=name, shape=_SHAPES[index % len(_SHAPES)], colour=_TINTS[index % len(_TINTS)])
+
+
+def ratio_colours(ratios: np.ndarray, magnify: float) -> np.ndarray:
+    return _step(np.log2(np.maximum(ratios, 1e-30)) * magnify / OCTAVES)
+
+
+def difference_colours(differences: np.ndarray, magnify: float) -> np.ndarray:
+    return STEPS + _step(differences * magnify / DIFFERENCE_LIMIT)
+
+
+def head_colour(head: int) -> int:
+    return 2 * STEPS + head % len(_HEADS)
+
+
+def widths(shares: np.ndarray) -> np.ndarray:
+    return MIN_WIDTH + (FULL_WIDTH - MIN_WIDTH) * shares**WIDTH_POWER
+
+
+def ratio_legend(magnify: float) -> Legend:
+    ratios = 2.0 ** (np.linspace(-OCTAVES, OCTAVES, 5) / magnify)
+    return Legend(
+        title=_titled("Ratio to uniform", magnify),
+        help="The weight, divided by the equal share that a plain mean would give. Grey is 1×.",
+        colours=_RATIO[::4],
+        ticks=[f"{Fraction(r) if magnify == 1 else f'{r:.3g}'}×" for r in ratios],
+        continuous=True,
+    )
+
+
+def difference_legend(magnify: float) -> Legend:
+    ticks = np.linspace(-1, 1, 5) * DIFFERENCE_LIMIT / magnify
+    return Legend(
+        title=_titled("Less or more than GCN", magnify),
+        help="The attention weight minus GCN's share. Width shows the size of the difference.",
+        colours=_DIFFERENCE[::4],
+        ticks=[f"{tick:+.2g}".replace("-", "−") if tick else "0" for tick in ticks],
+        continuous=True,
+    )
+
+
+def heads_legend(heads: int) -> Legend:
+    return Legend(
+        title="Hue is the head, width its weight",
+        help="Each edge is split into one strand for each head.",
+        colours=[COLOURS[head_colour(head)] for head in range(heads)],
+        ticks=[str(head) for head in range(heads)],
+        continuous=False,
+    )
+
+
+def _titled(title: str, magnify: float) -> str:
+    return title if magnify == 1 else f"{title}, magnified {magnify:g}×"
+
+
+def _step(signed: np.ndarray) -> np.ndarray:
+    """-1 to 1, clipped, as a step of a ramp."""
+    return np.rint((np.clip(np.nan_to_num(signed), -1, 1) + 1) * (STEPS - 1) / 2).astype(int)

@@ -1,0 +1,1 @@
+"""Painting a Scene: in the app, in a notebook, or in a file."""

@@ -1,0 +1,37 @@
+// Building elements. Text only ever goes in as text nodes, so users' names stay inert.
+
+export function el(tag, className = "", children = [], attributes = {}) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...[children].flat().filter((child) => child !== null));
+  return element;
+}
+
+export function button(className, children, onClick, attributes = {}) {
+  const element = el("button", className, children, { type: "button", ...attributes });
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+export function swatch(shape, colour) {
+  const element = el("span", `swatch ${shape}`);
+  element.style.background = colour;
+  return element;
+}
+
+export function weightText(value, decimals = 2, signed = false) {
+  if (value === null) return "–";
+  const size = Math.abs(value).toFixed(decimals);
+  if (signed) return Number(size) ? `${value < 0 ? "−" : "+"}${size}` : size;
+  return Number(size) ? size : `<${(10 ** -decimals).toFixed(decimals)}`;
+}
+
+// A canvas's context, sized for the screen's density and measured in CSS pixels.
+export function sharpContext(canvas, width, height) {
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}

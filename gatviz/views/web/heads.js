@@ -1,0 +1,67 @@
+// The layers × heads grid of thumbnails.
+
+import { button, el, sharpContext } from "./dom.js";
+import { paintEdges } from "./paint.js";
+
+const SIZE = 40;
+
+export class HeadGrid {
+  constructor(onChoose) {
+    this.onChoose = onChoose;
+    this.element = el("div", "heads", [], { role: "group", "aria-label": "Layer and head" });
+  }
+
+  show(scene, theme) {
+    this.views = scene.views;
+    const columns = [...new Set(scene.views.map((view) => view.head))];
+    columns.sort((a, b) => (typeof a === "string") - (typeof b === "string"));
+    const at = (element, row, column) => {
+      element.style.gridArea = `${row + 2} / ${column + 2}`;
+      return element;
+    };
+    this.buttons = scene.views.map((view, index) => {
+      const { subtitle } = scene.coats[view.left];
+      const choose = () => this.onChoose(index);
+      const thumb = button("thumb", thumbnail(scene, view, theme), choose, { title: subtitle, "aria-label": subtitle });
+      return at(thumb, view.layer, columns.indexOf(view.head));
+    });
+    const layers = [...new Set(scene.views.map((view) => view.layer))];
+    const help = "A head is one independent set of weights. Arrow keys step through them.";
+    this.element.replaceChildren(
+      at(el("span", "axis term", "Head", { title: help }), -1, -1),
+      ...columns.map((head, column) => at(el("span", "axis column", String(head)), -1, column)),
+      ...layers.map((layer) => at(el("span", "axis", `Layer ${layer}`), layer, -1)),
+      ...this.buttons,
+    );
+  }
+
+  mark(chosen) {
+    this.buttons.forEach((thumb, index) => thumb.setAttribute("aria-pressed", index === chosen));
+  }
+
+  // The view that an arrow key leads to, or undefined for any other key.
+  step(chosen, key) {
+    const { views } = this;
+    const sideways = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    if (sideways) return (chosen + sideways + views.length) % views.length;
+    const upright = { ArrowUp: -1, ArrowDown: 1 }[key];
+    if (!upright) return undefined;
+    const row = views.filter((view) => view.layer === views[chosen].layer + upright);
+    return views.indexOf(row.find((view) => view.head === views[chosen].head) ?? row[0] ?? views[chosen]);
+  }
+}
+
+function thumbnail(scene, view, theme) {
+  const shown = (edge) => edge.role === "in";
+  const [x, y] = scene.nodes.find((node) => node.id === scene.focus).at;
+  const reach = scene.edges.filter(shown).map(({ tail }) => Math.hypot(tail[0] - x, tail[1] - y));
+  const scale = (SIZE / 2 - 3) / Math.max(...reach, 44);
+  const canvas = el("canvas");
+  const context = sharpContext(canvas, SIZE, SIZE);
+  context.translate(SIZE / 2, SIZE / 2);
+  context.scale(scale, scale);
+  context.translate(-x, -y);
+  const boldness = Math.max(1.2, 0.27 / scale);
+  paintEdges(context, scene, scene.coats[view.left], theme, (edge) => Number(shown(edge)), boldness);
+  return canvas;
+}

@@ -1,0 +1,74 @@
+// All-pairs attention as a matrix: a row for each receiver, a column for each sender.
+
+import { el, sharpContext } from "./dom.js";
+
+const MIN_NAMED_CELL = 9;
+
+export class MatrixView {
+  constructor(events) {
+    this.element = el("canvas", "matrix", [], { role: "img", "aria-label": "Attention matrix" });
+    this.element.addEventListener("pointerleave", () => events.hover(null));
+    this.element.addEventListener("click", (event) => {
+      const cell = this.cellAt(event);
+      if (cell) events.pick(cell.row);
+    });
+    this.element.addEventListener("pointermove", (event) => {
+      const cell = this.cellAt(event);
+      events.hover(cell?.column ?? null);
+      if (!cell) return;
+      const { names } = this.scene.matrix;
+      events.tip([`${names[cell.row]} hears ${names[cell.column]}`], event);
+    });
+  }
+
+  paint(scene, coat, theme, hovered, [width, height]) {
+    const { names, edges } = scene.matrix;
+    const count = names.length;
+    const named = (Math.min(width, height) - 34) / count >= MIN_NAMED_CELL;
+    const margin = named ? 28 : 0;
+    const step = (Math.min(width, height) - margin - 6) / count;
+    const [left, top] = [(width + margin - step * count) / 2, margin + 3];
+    Object.assign(this, { scene, step, left, top });
+
+    const context = sharpContext(this.element, width, height);
+    context.translate(left, top);
+    context.imageSmoothingEnabled = false;
+    context.drawImage(cellImage(scene, coat), 0, 0, step * count, step * count);
+    context.fillStyle = context.strokeStyle = theme.ink;
+    for (const [row, column] of edges) {
+      context.beginPath();
+      context.arc((column + 0.5) * step, (row + 0.5) * step, Math.max(step / 7, 0.8), 0, 2 * Math.PI);
+      context.fill();
+    }
+    context.strokeRect(0, scene.focus * step, count * step, step);
+    if (hovered !== null) context.strokeRect(hovered * step, 0, step, count * step);
+    if (named) paintNames(context, names, step, theme);
+  }
+
+  cellAt({ offsetX, offsetY }) {
+    const [column, row] = [offsetX - this.left, offsetY - this.top].map((at) => Math.floor(at / this.step));
+    const inside = (index) => index >= 0 && index < this.scene.matrix.names.length;
+    return inside(row) && inside(column) ? { row, column } : null;
+  }
+}
+
+function cellImage(scene, coat) {
+  const count = scene.matrix.names.length;
+  const rgb = scene.colours.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+  const image = new ImageData(count, count);
+  image.data.fill(255);
+  const cells = atob(coat.cells);
+  for (let cell = 0; cell < cells.length; cell++) image.data.set(rgb[cells.charCodeAt(cell)], 4 * cell);
+  const canvas = new OffscreenCanvas(count, count);
+  canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas;
+}
+
+function paintNames(context, names, step, theme) {
+  context.font = `${Math.min(step, 11)}px ${theme.font}`;
+  Object.assign(context, { textBaseline: "middle", textAlign: "right", globalAlpha: 0.75 });
+  names.forEach((name, index) => context.fillText(name, -4, (index + 0.5) * step));
+  context.rotate(-Math.PI / 2);
+  context.textAlign = "left";
+  names.forEach((name, index) => context.fillText(name, 4, (index + 0.5) * step));
+}

@@ -1,0 +1,128 @@
+// The whole view. It paints a Scene and links its parts; every choice was made in Python.
+
+import { button, el } from "./dom.js";
+import { HeadGrid } from "./heads.js";
+import { key } from "./legend.js";
+import { Panel } from "./panel.js";
+import { Summary } from "./summary.js";
+import { Table } from "./table.js";
+
+// `pick(node)` asks the server for another node. An exported file has none.
+export function mount(parent, pick) {
+  return new View(parent, pick);
+}
+
+class View {
+  constructor(parent, pick) {
+    const events = {
+      hover: (node) => this.hover(node),
+      pick: (node) => node !== this.scene.focus && pick?.(node),
+      tip: (lines, event) => this.tip(lines, event),
+      moved: (moved) => this.panels.forEach((panel) => panel !== moved && panel.follow(moved)),
+    };
+    this.panels = [new Panel(events), new Panel(events)];
+    this.table = new Table(events);
+    this.heads = new HeadGrid((index) => this.choose(index));
+    this.summary = new Summary(pick);
+    this.tabs = el("div", "tabs", [], { role: "group", "aria-label": "Compare with" });
+    this.panels[1].header.append(this.tabs);
+    this.key = el("div", "key");
+    this.notes = el("div", "notes");
+    this.tooltip = el("div", "tooltip", [], { hidden: "" });
+    this.element = el("div", `gatviz ${pick ? "live" : ""}`, [
+      el("div", "top", [this.summary.element, this.heads.element]),
+      el("div", "main", [
+        ...this.panels.map((panel) => panel.element),
+        el("div", "foot", [this.key, this.notes]),
+        this.table.element,
+      ]),
+      this.tooltip,
+    ]);
+    // Tests and benchmarks find the view through its element.
+    this.element.view = this;
+    parent.append(this.element);
+    this.listening = new AbortController();
+    document.addEventListener("keydown", (event) => this.press(event), { signal: this.listening.signal });
+  }
+
+  show({ scene, network, place, problem }) {
+    if (scene.model !== this.scene?.model) Object.assign(this, { chosen: scene.start, comparison: null });
+    Object.assign(this, { scene, hovered: null });
+    this.tooltip.hidden = true;
+    this.element.classList.toggle("wide", scene.wide);
+    this.element.classList.toggle("cut", scene.cut);
+    this.element.classList.toggle("classless", !scene.groups.length);
+    this.element.style.setProperty("--layers", Math.max(scene.views.at(-1).layer + 1, 2));
+    const style = getComputedStyle(this.element);
+    const theme = { ink: style.color, paper: style.getPropertyValue("--paper"), font: style.fontFamily };
+    const backdrop = scene.backdrop && this.picture(scene.backdrop.replaceAll("currentColor", theme.ink));
+    this.summary.show(scene, place, problem);
+    this.heads.show(scene, theme);
+    this.key.replaceChildren(...key(scene));
+    this.notes.replaceChildren(...scene.notes.map((note) => el("p", "", note)));
+    for (const panel of this.panels) panel.show(scene, network, theme, backdrop);
+    this.choose(this.chosen);
+    this.element.dataset.focus = scene.focus;
+  }
+
+  choose(index, comparison = this.comparison) {
+    const view = this.scene.views[index];
+    const names = Object.keys(view.right);
+    this.chosen = index;
+    this.comparison = names.includes(comparison) ? comparison : names[0];
+    this.heads.mark(index);
+    if (this.tabs.textContent !== names.join("")) {
+      this.tabs.replaceChildren(...names.map((name) => button("", name, () => this.choose(this.chosen, name))));
+    }
+    for (const tab of this.tabs.children) tab.setAttribute("aria-pressed", tab.textContent === this.comparison);
+    this.table.show(this.scene, view);
+    this.table.highlight(this.hovered);
+    this.panels[0].wear(this.scene.coats[view.left]);
+    this.panels[1].wear(this.scene.coats[view.right[this.comparison]]);
+  }
+
+  hover(node) {
+    if (node === null) this.tooltip.hidden = true;
+    if (node === this.hovered) return;
+    this.hovered = node;
+    for (const part of [...this.panels, this.table]) part.highlight(node);
+  }
+
+  tip(lines, { clientX, clientY }) {
+    const box = this.element.getBoundingClientRect();
+    this.tooltip.replaceChildren(...lines.map((line) => el("div", "", line)));
+    this.tooltip.hidden = false;
+    const x = Math.min(clientX - box.left + 14, box.width - this.tooltip.offsetWidth);
+    this.tooltip.style.translate = `${x}px ${clientY - box.top + 16}px`;
+  }
+
+  // Left and right work from anywhere that has no use for them. Up and down need the focus here,
+  // so that they still scroll the page.
+  press(event) {
+    const path = event.composedPath();
+    const busy = path[0].closest?.("input, textarea, select, [role=slider], [role=radio], [role=tab], [role=grid], .scroller");
+    const upright = event.key === "ArrowUp" || event.key === "ArrowDown";
+    if (!this.scene || busy || event.altKey || event.metaKey || (upright && !path.includes(this.element))) return;
+    const next = this.heads.step(this.chosen, event.key);
+    if (next === undefined) return;
+    event.preventDefault();
+    this.choose(next);
+    if (path.includes(this.heads.element)) this.heads.buttons[next].focus();
+  }
+
+  picture(svg) {
+    if (svg !== this.backdrop?.svg) {
+      const image = new Image();
+      image.addEventListener("load", () => this.panels.forEach((panel) => panel.redraw()));
+      image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+      this.backdrop = { svg, image };
+    }
+    return this.backdrop.image;
+  }
+
+  destroy() {
+    this.listening.abort();
+    for (const panel of this.panels) panel.destroy();
+    this.element.remove();
+  }
+}

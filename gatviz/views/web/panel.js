@@ -1,0 +1,148 @@
+// One of the two linked pictures: a vis-network canvas, with a coat painted under its nodes.
+
+import { el, weightText } from "./dom.js";
+import { legend } from "./legend.js";
+import { MatrixView } from "./matrix.js";
+import { edgeOpacity, paintEdges, paintGuides, paintHalo, paintLabels } from "./paint.js";
+
+export class Panel {
+  // `events` has hover(node), pick(node), tip(lines, event) and moved(panel).
+  constructor(events) {
+    this.events = events;
+    this.hovered = null;
+    this.heading = el("div", "heading");
+    this.header = el("header", "", this.heading);
+    this.canvas = el("div", "canvas", [], { role: "img" });
+    this.matrix = new MatrixView(events);
+    this.stage = el("div", "stage", [this.canvas, this.matrix.element]);
+    this.caption = el("p", "caption");
+    this.legend = el("div", "legend-slot");
+    this.element = el("section", "panel", [this.header, this.stage, this.caption, this.legend]);
+    this.watcher = new ResizeObserver(() => this.fit());
+    this.watcher.observe(this.stage);
+  }
+
+  show(scene, network, theme, backdrop) {
+    Object.assign(this, { scene, theme, backdrop, hovered: null, coat: null });
+    this.nodes = new Map(scene.nodes.map((node) => [node.id, node]));
+    if (!this.network) this.start(network.options);
+    this.data.clear();
+    this.data.add(network.nodes);
+  }
+
+  wear(coat) {
+    const first = !this.coat;
+    if (first || this.coat.legend !== coat.legend) {
+      this.legend.replaceChildren(legend(this.scene.legends[coat.legend]));
+    }
+    this.coat = coat;
+    this.heading.replaceChildren(el("strong", "", coat.title), el("span", "", coat.subtitle));
+    this.heading.title = `${coat.title}: ${coat.subtitle}`;
+    this.caption.textContent = coat.caption;
+    this.canvas.setAttribute("aria-label", `${this.heading.title}. ${coat.caption}`);
+    this.stage.classList.toggle("as-matrix", Boolean(coat.cells));
+    if (first) this.fit();
+    else this.redraw();
+  }
+
+  highlight(node) {
+    this.hovered = node;
+    this.redraw();
+  }
+
+  follow(other) {
+    this.network.moveTo({ position: other.network.getViewPosition(), scale: other.network.getScale() });
+  }
+
+  redraw() {
+    if (!this.coat) return;
+    if (this.coat.cells) this.matrix.paint(this.scene, this.coat, this.theme, this.hovered, this.size);
+    else this.network.redraw();
+  }
+
+  fit() {
+    const { clientWidth: width, clientHeight: height } = this.stage;
+    if (!this.coat || !width || !height) return;
+    this.size = [width, height];
+    this.network.setSize(`${width}px`, `${height}px`);
+    const scale = Math.min(width / this.scene.extent[0], height / this.scene.extent[1]);
+    this.network.moveTo({ position: { x: 0, y: 0 }, scale });
+    this.redraw();
+  }
+
+  destroy() {
+    this.watcher.disconnect();
+    this.network?.destroy();
+  }
+
+  start(options) {
+    this.data = new vis.DataSet();
+    this.network = new vis.Network(this.canvas, { nodes: this.data }, options);
+    this.network.on("beforeDrawing", (context) => this.coat && this.paintUnder(context));
+    this.network.on("afterDrawing", (context) => this.coat && this.paintOver(context));
+    for (const move of ["zoom", "dragging"]) this.network.on(move, () => this.events.moved(this));
+    this.network.on("click", ({ pointer }) => {
+      const node = this.network.getNodeAt(pointer.DOM);
+      if (node !== undefined) this.events.pick(node);
+    });
+    this.network.on("doubleClick", () => {
+      this.fit();
+      this.events.moved(this);
+    });
+    // The wheel scrolls the page; with Ctrl, or as a pinch, it zooms.
+    this.canvas.addEventListener("wheel", (event) => event.ctrlKey || event.stopPropagation(), true);
+    this.canvas.addEventListener("pointermove", (event) => this.point(event));
+    this.canvas.addEventListener("pointerleave", () => this.events.hover(null));
+  }
+
+  paintUnder(context) {
+    const { scene, theme, backdrop } = this;
+    paintGuides(context, scene, theme);
+    paintEdges(context, scene, this.coat, theme, edgeOpacity(this.hovered));
+    if (backdrop?.naturalWidth) context.drawImage(backdrop, -backdrop.width / 2, -backdrop.height / 2);
+  }
+
+  paintOver(context) {
+    const { scene, theme, hovered } = this;
+    if (scene.backdrop) paintHalo(context, this.nodes.get(scene.focus), theme, true);
+    if (this.nodes.has(hovered)) paintHalo(context, this.nodes.get(hovered), theme, false);
+    paintLabels(context, scene, this.coat, theme, hovered, this.network.getScale());
+  }
+
+  point(event) {
+    if (!this.coat) return;
+    const at = { x: event.offsetX, y: event.offsetY };
+    const node = this.network.getNodeAt(at);
+    const edge = node === undefined ? this.edgeAt(this.network.DOMtoCanvas(at)) : undefined;
+    this.canvas.classList.toggle("on-node", node !== undefined);
+    const far = edge && (edge.receiver === this.scene.focus ? edge.sender : edge.receiver);
+    this.events.hover(node ?? far ?? null);
+    if (edge) this.events.tip([this.sentence(edge)], event);
+    else if (node !== undefined) this.events.tip(this.describe(node), event);
+  }
+
+  edgeAt({ x, y }) {
+    return this.scene.edges.findLast(({ tail, tip, ring }, index) => {
+      if (ring || this.coat.values[index] === null) return false;
+      const [dx, dy] = [tip[0] - tail[0], tip[1] - tail[1]];
+      const along = ((x - tail[0]) * dx + (y - tail[1]) * dy) / (dx * dx + dy * dy);
+      const across = Math.abs((x - tail[0]) * dy - (y - tail[1]) * dx) / Math.hypot(dx, dy);
+      return along >= 0 && along <= 1 && across < 6;
+    });
+  }
+
+  describe(node) {
+    const { edges, focus } = this.scene;
+    const joins = (edge) => [edge.sender, edge.receiver].every((end) => end === node || end === focus);
+    const own = edges.filter((edge) => (edge.ring ? edge.sender === node : joins(edge)));
+    const near = own.length ? own : edges.filter((edge) => edge.sender === node).slice(0, 4);
+    return [...this.nodes.get(node).tip, ...near.map((edge) => this.sentence(edge))];
+  }
+
+  sentence(edge) {
+    const name = (node) => this.nodes.get(node).label;
+    const value = weightText(this.coat.values[this.scene.edges.indexOf(edge)], 3, this.coat.signed);
+    const note = edge.added ? ` (${this.scene.added_noun})` : "";
+    return `${name(edge.receiver)} hears ${edge.ring ? "itself" : name(edge.sender)}: ${value}${note}`;
+  }
+}

@@ -1,0 +1,3 @@
+from gatviz.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,56 @@
+"""`gatviz train`"""
+
+import json
+import sys
+from argparse import Namespace
+from datetime import datetime
+from pathlib import Path
+
+from tqdm import tqdm
+
+from gatviz.catalogue.datasets import dataset_title
+from gatviz.catalogue.metrics import score_heading, score_text, stated_score
+from gatviz.catalogue.recipes import SETTINGS
+from gatviz.catalogue.scorers import model_title
+from gatviz.catalogue.shipped import SUFFIX
+from gatviz.cli.source import open_source
+from gatviz.errors import GatvizError
+from gatviz.nn.model import Model
+from gatviz.paths import state_dir
+from gatviz.training.run import Epoch
+from gatviz.training.train import train
+
+
+def run(options: Namespace) -> None:
+    if options.out and Path(options.out).is_dir():
+        raise GatvizError(
+            f"{options.out} is a folder. Give --out a file name, such as model{SUFFIX}."
+        )
+    model = _train_with_progress(options)
+    card, metrics = model.provenance, model.metrics
+    stem = f"{card.dataset}-{model.config.scorer}-{datetime.now():%Y%m%d-%H%M%S-%f}"
+    path = model.save(options.out or state_dir() / "models" / f"{stem}{SUFFIX}")
+    print(f"Saved {path}", file=sys.stderr)
+    summary = (
+        f"{model_title(model.config)} on {dataset_title(card.dataset)}: test {score_heading(card)} "
+        f"{stated_score(card)} (validation {score_text(metrics['metric'], metrics['val'])}), "
+        f"after {metrics['epochs']} epochs and {metrics['seconds']:.1f} s on {metrics['device']}."
+    )
+    print(json.dumps(metrics) if options.json else summary)
+
+
+def _train_with_progress(options: Namespace) -> Model:
+    data = open_source(options.source)
+    given = vars(options)
+    choices = ("scorer", "recipe", "seed", "device", "target", "split", *SETTINGS)
+    # The delay keeps the bar from appearing ahead of a refusal.
+    with tqdm(unit=" epochs", leave=False, delay=0.05) as bar:
+
+        def report(epoch: Epoch, most: int) -> None:
+            bar.total = most
+            bar.set_postfix(loss=f"{epoch.loss:.3f}", val=f"{epoch.val_score:.3f}", refresh=False)
+            bar.update()
+
+        return train(
+            data, on_epoch=report, **{k: given[k] for k in choices if given[k] is not None}
+        )

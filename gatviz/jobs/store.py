@@ -1,0 +1,76 @@
+"""One visitor's jobs and uploaded models, in a folder that only their id leads to."""
+
+import hashlib
+import shutil
+import threading
+from pathlib import Path
+
+from gatviz.attention.capture import check_features
+from gatviz.catalogue.datasets import DATASETS, base_name
+from gatviz.catalogue.shipped import SUFFIX
+from gatviz.data import atom_features
+from gatviz.data.benchmarks import load_dataset
+from gatviz.data.read import read_text
+from gatviz.errors import GatvizError
+from gatviz.jobs.job import Job, Request
+from gatviz.nn.model import Model
+from gatviz.paths import atomic_write, state_dir
+from gatviz.training.checkpoints import load_model
+
+MAX_JOBS = 30
+MAX_UPLOADS = 30
+_numbering = threading.Lock()
+
+
+class Store:
+    def __init__(self, visitor: str) -> None:
+        # Hashed, so that an id is never a path and the disk never shows one.
+        self.folder = state_dir() / "visitors" / hashlib.sha256(visitor.encode()).hexdigest()[:32]
+
+    def jobs(self) -> list[Job]:
+        """Newest first."""
+        found = (Job(path.parent) for path in self.folder.glob("jobs/*/request.json"))
+        return sorted(found, key=lambda job: -job.number)
+
+    def new_job(self, request: Request) -> Job:
+        with _numbering:
+            jobs = self.jobs()
+            if len(jobs) >= MAX_JOBS:
+                raise GatvizError(f"You have {MAX_JOBS} runs, the limit. Delete one first.")
+            job = Job(self.folder / "jobs" / str(jobs[0].number + 1 if jobs else 1))
+            self.delete(job)
+            job.create(request)
+        return job
+
+    def delete(self, job: Job) -> None:
+        shutil.rmtree(job.folder, ignore_errors=True)
+
+    def uploads(self) -> list[Path]:
+        return sorted(self.folder.glob(f"uploads/*{SUFFIX}"))
+
+    def add_upload(self, content: bytes, name: str) -> Path:
+        """Keep a model file, if it opens and fits the features of a data set on offer."""
+        path = self.folder / "uploads" / f"{hashlib.sha256(content).hexdigest()[:8]}{SUFFIX}"
+        if not path.exists() and len(self.uploads()) >= MAX_UPLOADS:
+            raise GatvizError(
+                f"You have {MAX_UPLOADS} uploaded models, the limit. Delete one first."
+            )
+        with atomic_write(path) as scratch:
+            scratch.write_bytes(content)
+            try:
+                _check_usable(load_model(scratch, "cpu"))
+            except GatvizError as error:
+                raise GatvizError(str(error).replace(scratch.name, name)) from error
+        return path
+
+
+def _check_usable(model: Model) -> None:
+    if model.config.schema.name == atom_features.NAME:
+        return check_features(model.config, read_text("C"))
+    trained_on = model.provenance.dataset
+    if base_name(trained_on) not in DATASETS:
+        raise GatvizError(
+            f"The model was made for other features: those of the data set {trained_on!r}, which "
+            "the app does not offer. Open it in Python, with gatviz.load_model."
+        )
+    return check_features(model.config, load_dataset(base_name(trained_on)))

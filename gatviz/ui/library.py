@@ -1,0 +1,111 @@
+"""The models that a visitor may open: shipped, offered by the host, and their own."""
+
+import logging
+import os
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+
+from gatviz.catalogue.recipes import RECIPES
+from gatviz.catalogue.scorers import model_title
+from gatviz.catalogue.shipped import SHIPPED, SUFFIX
+from gatviz.config import Card, ModelConfig, twin_basis
+from gatviz.errors import GatvizError
+from gatviz.jobs.job import Job
+from gatviz.jobs.store import Store
+from gatviz.nn.weights_file import read_header
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A model file. `key` is what the browser sees, and is never a path."""
+
+    key: str
+    path: Path
+    written: int  # so that a rewritten file is a new entry to the caches
+    origin: str  # empty for a shipped model
+    config: ModelConfig = field(compare=False)
+    card: Card = field(compare=False)
+
+    @property
+    def name(self) -> str:
+        return model_title(self.config)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, {self.origin}" if self.origin else self.name
+
+    @property
+    def recipe(self) -> str:
+        return RECIPES[self.card.recipe].title if self.card.recipe in RECIPES else "Other"
+
+
+def entries(store: Store) -> list[Entry]:
+    own = [entry for job in store.jobs() for entry in job_entries(job)]
+    return [*shipped_entries(), *_offered_entries(), *own, *upload_entries(store)]
+
+
+@cache
+def shipped_entries() -> list[Entry]:
+    return [_entry(name, row.path, "") for name, row in SHIPPED.items()]
+
+
+def job_entries(job: Job) -> list[Entry]:
+    """Only a finished job's models are offered."""
+    outcome = job.outcome()
+    if not outcome or outcome.state != "done":
+        return []
+    return [
+        entry
+        for scorer in job.request.scorers
+        for entry in _readable(
+            f"run{job.number}-{scorer}", job.model_path(scorer), f"your run {job.number}"
+        )
+    ]
+
+
+def upload_entries(store: Store) -> list[Entry]:
+    return [
+        entry
+        for path in store.uploads()
+        for entry in _readable(f"upload-{path.stem}", path, f"upload {path.stem[:4]}")
+    ]
+
+
+def twin_of(entry: Entry, among: list[Entry]) -> Entry | None:
+    """A GCN with the same data, split and depth; one that trained alongside, if there is one."""
+    basis = twin_basis(entry.config, entry.card)
+    gcns = [other for other in among if other.config.scorer == "gcn"]
+    twins = [gcn for gcn in gcns if twin_basis(gcn.config, gcn.card) == basis]
+    if entry.config.scorer == "gcn" or not twins:
+        return None
+    return max(twins, key=lambda twin: twin.path.parent == entry.path.parent)
+
+
+def _offered_entries() -> list[Entry]:
+    folder = os.environ.get("GATVIZ_MODELS")
+    paths = sorted(Path(folder).glob(f"*{SUFFIX}")) if folder else []
+    return [entry for path in paths for entry in _readable(f"offered-{path.stem}", path, path.stem)]
+
+
+def _readable(key: str, path: Path, origin: str) -> list[Entry]:
+    """One bad file must not hide the others."""
+    try:
+        return [_entry(key, path, origin)]
+    except (GatvizError, OSError) as error:
+        _warn_once(str(error))
+        return []
+
+
+@lru_cache(maxsize=256)
+def _warn_once(message: str) -> None:
+    logging.getLogger("gatviz").warning("A model is not offered: %s", message)
+
+
+def _entry(key: str, path: Path, origin: str) -> Entry:
+    return _described(key, path, path.stat().st_mtime_ns, origin)
+
+
+@lru_cache(maxsize=4096)
+def _described(key: str, path: Path, written: int, origin: str) -> Entry:
+    return Entry(key, path, written, origin, *read_header(path))

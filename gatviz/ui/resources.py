@@ -1,0 +1,50 @@
+"""What all visitors share. Everything here is frozen, so sharing it is safe."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from gatviz.analysis.overview import layer_distances, showcase_node
+from gatviz.catalogue.datasets import dataset_row
+from gatviz.data.benchmarks import fetch_dataset, load_dataset
+from gatviz.data.dataset import Dataset
+from gatviz.data.raw_files import is_ready
+from gatviz.errors import GatvizError
+from gatviz.jobs.queue import JobQueue
+from gatviz.nn.model import Model
+from gatviz.training.checkpoints import load_model
+from gatviz.ui.library import Entry
+from gatviz.ui.text import plain
+
+QUEUE = JobQueue()
+
+dataset = lru_cache(maxsize=8)(load_dataset)
+
+
+def dataset_with_progress(name: str) -> Dataset:
+    """Load a data set, downloading it in view if need be. A failure stops the page."""
+    if not is_ready(dataset_row(name)):
+        bar = st.empty()
+        try:
+            fetch_dataset(name, lambda activity, share: bar.progress(share, activity))
+        except GatvizError as error:
+            bar.error(plain(error))
+            st.button("Try again")
+            st.stop()
+        st.rerun()
+    return dataset(name)
+
+
+@lru_cache(maxsize=32)
+def model(entry: Entry) -> Model:
+    return load_model(entry.path)
+
+
+@lru_cache(maxsize=256)
+def distances(entry: Entry, name: str) -> list[float]:
+    return layer_distances(model(entry), dataset(name))
+
+
+@lru_cache(maxsize=256)
+def first_node(entry: Entry, twin: Entry | None, name: str, graph: int) -> int:
+    return showcase_node(model(entry), model(twin) if twin else None, dataset(name), graph)

@@ -1,0 +1,33 @@
+"""The line that says how good the models in view are, and whether their attention is flat."""
+
+import streamlit as st
+
+from gatviz.catalogue.datasets import dataset_title
+from gatviz.catalogue.metrics import score_heading, stated_score
+from gatviz.devices import choose_device, describe_device
+from gatviz.nn.distance import FLAT
+from gatviz.ui.controls import Choice
+from gatviz.ui.text import plain
+
+
+def show_scores(choice: Choice, distances: list[float] | None = None) -> None:
+    groups: dict[str, list[str]] = {}
+    unit = f" {plain(unit)}" if (unit := choice.model.config.task.unit) else ""
+    for entry in dict.fromkeys(filter(None, (choice.model, choice.twin, choice.other))):
+        heading = f"{dataset_title(entry.card.dataset)}: test {score_heading(entry.card)}"
+        score = f"{plain(entry.name)} **{stated_score(entry.card)}**{unit}"
+        groups.setdefault(heading, []).append(score)
+    sentences = [f"{plain(heading)}, {', '.join(scores)}." for heading, scores in groups.items()]
+    if distances and choice.model.config.scorer != "gcn":
+        sentences.append(_flatness(sum(distances) / len(distances)))
+    sentences.append(f"Running on the {plain(describe_device(choose_device()))}.")
+    st.caption(" ".join(sentences))
+
+
+def _flatness(distance: float) -> str:
+    if distance < FLAT:
+        return (
+            f"**This model's attention is nearly flat:** on average only {distance:.1%} of the "
+            "weight moves from uniform."
+        )
+    return f"On average, attention moves {distance:.0%} of the weight from uniform."

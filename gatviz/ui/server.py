@@ -1,0 +1,84 @@
+"""What the web server does besides running the pages: cookie, scripts, start and stop."""
+
+import gc
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from gatviz.ui.visitor import VisitorCookie
+from gatviz.views.network import WEB, vis_script
+
+MIDDLEWARE = [Middleware(VisitorCookie)]
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def routes() -> list[BaseRoute]:
+    """Scripts are served once, and not with every click."""
+    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    return [
+        Mount(f"{base}/gatviz/vis", StaticFiles(directory=vis_script().parent)),
+        Mount(f"{base}/gatviz/web", _Revalidated(directory=WEB)),
+    ]
+
+
+class _Revalidated(StaticFiles):
+    """Browsers check these for changes, so that an upgrade never runs stale scripts."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Any:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        # Windows can map .js to text/plain, which browsers refuse for a module.
+        if str(arguments[0]).endswith(".js"):
+            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+def _warm_up() -> None:
+    import pyvis.network  # noqa: F401
+    import torch
+
+    from gatviz.ui import explore
+
+    # One thread is quickest for a neighbourhood, and does not stall while a job trains.
+    torch.set_num_threads(1)
+    explore.warm_up()
+    gc.freeze()
+
+
+# Loads torch and the first model while the browser is still fetching the page.
+_warming = threading.Thread(target=_warm_up, daemon=True)
+
+
+def wait_until_warm() -> None:
+    if _warming.is_alive():
+        _warming.join()
+
+
+@asynccontextmanager
+async def lifespan(_: Any) -> AsyncIterator[None]:
+    _warming.start()
+    _announce()
+    yield
+    wait_until_warm()
+    from gatviz.ui.resources import QUEUE
+
+    QUEUE.close()
+
+
+def _announce() -> None:
+    address = st.get_option("server.address") or "0.0.0.0"
+    host = "localhost" if address in ("0.0.0.0", "::") else address
+    host = f"[{host}]" if ":" in host else host
+    url = f"http://{host}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}"
+    print(f"gatviz is at {url}  (Ctrl+C stops it)", flush=True)
+    if address not in LOOPBACK:
+        print("Anyone on this network can reach it, with no password.", flush=True)
+    if not st.get_option("server.headless"):
+        threading.Timer(0.2, webbrowser.open, [url]).start()

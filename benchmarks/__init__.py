@@ -1,0 +1,1 @@
+"""Timings and accuracy tables. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,126 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from scipy.stats import mannwhitneyu
+
+import gatviz
+from gatviz.catalogue.shipped import SHIPPED
+from gatviz.config import twin_basis
+from gatviz.data.splits import get_split
+from gatviz.paths import PRETRAINED
+
+
+def measure(model, data, examples):
+    """Through `record`, one graph at a time, with none of the training code's metrics."""
+    if model.config.task.level == "graph":
+        found = [gatviz.record(model, data, graph=k).prediction[0] for k in examples.tolist()]
+    else:
+        graphs = torch.bucketize(examples, data.graph.parts[1:], right=True)
+        found = np.concatenate(
+            [
+                gatviz.record(model, data, graph=k).outputs[
+                    (examples[graphs == k] - data.graph.parts[k]).numpy()
+                ]
+                for k in graphs.unique().tolist()
+            ]
+        )
+    true, metric = data.labels[examples].numpy(), model.metrics["metric"]
+    if metric == "rmse":
+        return np.sqrt(np.mean((found - true) ** 2))
+    if metric == "auc":
+        margins = [found[true == side] @ [-1, 1] for side in (1, 0)]
+        return mannwhitneyu(*margins).statistic / len(margins[0]) / len(margins[1])
+    return np.mean(found.argmax(1) == true)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_model_scores_what_it_says(dataset, name):
+    model, data = gatviz.load_model(name), dataset(SHIPPED[name].dataset)
+    assert (model.card.dataset, model.config.scorer, model.card.recipe) == SHIPPED[name]
+    split = get_split(data, model.card.split)
+    for part in ("val", "test"):
+        assert measure(model, data, getattr(split, part)) == pytest.approx(
+            model.metrics[part], abs=1e-4
+        )
+    twin = gatviz.load_model("-".join(SHIPPED[name]._replace(scorer="gcn")))
+    assert twin_basis(twin.config, twin.card) == twin_basis(model.config, model.card)
+
+
+def test_the_shipped_folder_is_small_and_exactly_the_catalogue():
+    assert set(PRETRAINED.iterdir()) == {row.path for row in SHIPPED.values()}
+    assert sum(path.stat().st_size for path in PRETRAINED.iterdir()) < 40e6
+    assert not any(name.startswith("ppi") for name in SHIPPED)
+
+
+def test_attention_earns_its_keep_where_the_docs_say_so(dataset):
+    def score(name):
+        return gatviz.load_model(name).metrics["test"]
+
+    assert score("pubmed-gatv2") > score("pubmed-gcn") + 0.01
+    assert min(score("minesweeper-gat"), score("minesweeper-gatv2")) >= 0.91
+    noisy = gatviz.record(gatviz.load_model("citeseer+random-gatv2"), dataset("citeseer+random"))
+    layer = noisy.layers[0]
+    real = ~layer.added & (layer.senders != layer.receivers)
+    assert layer.weights[layer.added].mean() < layer.weights[real].mean()
+
+
+def test_a_molecule_model_needs_no_data_and_sums_its_atoms(monkeypatch):
+    monkeypatch.delenv("GATVIZ_DATA", raising=False)
+    model = gatviz.load_model("esol-gat")
+    ethanol, pyrene = (
+        gatviz.record(model, gatviz.read(s)) for s in ("CCO", "c1cc2ccc3cccc4ccc(c1)c2c34")
+    )
+    assert ethanol.prediction > 0 > -5 > pyrene.prediction
+    assert pyrene.node_outputs.shape == (16, 1)
+    assert pyrene.node_outputs.sum() + float(model.bias) == pytest.approx(
+        pyrene.prediction[0, 0], abs=1e-5
+    )
+
+
+def test_a_saved_model_opens_whole(dataset, tmp_path):
+    model = gatviz.train(dataset("karate"), recipe="transformer", epochs=3, heads=2)
+    opened = gatviz.load_model(model.save(tmp_path / "new" / "model.safetensors"))
+    assert (opened.config, opened.card) == (model.config, model.card)
+    torch.testing.assert_close(opened.state_dict(), model.state_dict(), rtol=0, atol=0)
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["model.safetensors"]
+
+
+def rewritten(path, change):
+    source = SHIPPED["karate-gat"].path
+    with safe_open(source, "pt") as file:
+        header = json.loads(file.metadata()["gatviz"])
+    tensors = load_file(source)
+    change(header, tensors)
+    save_file(tensors, path, {"gatviz": json.dumps(header)})
+
+
+FAULTS = {
+    "cut off": lambda path: path.write_bytes(SHIPPED["karate-gat"].path.read_bytes()[:-40]),
+    "never pickles": lambda path: torch.save({"w": torch.ones(2)}, path),
+    "gatviz did not make it": lambda path: save_file({"w": torch.ones(2)}, path),
+    "Upgrade gatviz": lambda path: rewritten(path, lambda h, t: h.update(format=99)),
+    "cannot read": lambda path: rewritten(
+        path, lambda h, t: h["config"].update(scorer="os:system")
+    ),
+    "do not fit": lambda path: rewritten(path, lambda h, t: t.pop("stages.0.layer.bias")),
+    "is damaged": lambda path: rewritten(
+        path, lambda h, t: h["config"]["design"].update(layers=10**9)
+    ),
+    "NaN": lambda path: rewritten(path, lambda h, t: t["stages.0.layer.bias"].fill_(torch.nan)),
+}
+
+
+@pytest.mark.parametrize("cause", FAULTS)
+def test_a_bad_file_is_refused_with_the_cause(cause, tmp_path):
+    FAULTS[cause](tmp_path / "model.safetensors")
+    with pytest.raises(gatviz.GatvizError, match=cause):
+        gatviz.load_model(tmp_path / "model.safetensors")
+
+
+def test_a_model_refuses_other_features(dataset):
+    with pytest.raises(gatviz.GatvizError, match=r"other features.*500.*3,703"):
+        gatviz.record(gatviz.load_model("pubmed-gat"), dataset("citeseer"))

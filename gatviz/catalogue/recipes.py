@@ -72,10 +72,10 @@ RECIPES = {
     ),
     "inductive": Recipe(
         "Inductive",
-        "The GAT paper's for PPI, at a quarter of its width: 4, 4 and 6 heads with skip "
-        "connections, two graphs a batch.",
-        Design(layers=3, heads=4, channels=64, output_heads=6, residual=True),
-        rate=0.005, epochs=150, anneal=True, batch_size=2,
+        "The GAT paper's for PPI, at a quarter of its width and with layer norm: 4, 4 and 6 heads "
+        "with skip connections, two graphs a batch.",
+        Design(layers=3, heads=4, channels=64, output_heads=6, residual=True, norm=True),
+        rate=0.005, epochs=100, anneal=True, batch_size=2,
     ),
     "lookup": Recipe(
         "One head",

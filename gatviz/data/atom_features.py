@@ -48,8 +48,11 @@ def molecule_graph(molecules: Sequence[Chem.Mol]) -> Graph:
     # Each atom also counts its own bonds, so twins with no scores know the same facts.
     bond_counts = torch.zeros(len(atoms), bond_features.shape[1])
     bond_counts.index_add_(0, edge_index[1], bond_features)
-    features = torch.cat([_one_hot(np.array(atoms), _ATOM_GROUPS), bond_counts / 2], 1)
     sizes = torch.tensor([molecule.GetNumAtoms() for molecule in molecules])
+    # Few properties grow in step with size, so a sum over atoms needs to know how many there are.
+    size = sizes.repeat_interleave(sizes)[:, None]
+    columns = [_one_hot(np.array(atoms), _ATOM_GROUPS), bond_counts / 2, 3 / size, size.log() - 2.5]
+    features = torch.cat(columns, 1)
     return Graph.build(features, edge_index, bond_features, sizes=sizes)
 
 

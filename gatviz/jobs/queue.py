@@ -13,8 +13,10 @@ from gatviz.paths import PACKAGE
 
 MAX_QUEUED = 40
 MAX_FOR_ONE_VISITOR = 2
-# Half the cores, so that clicks stay quick.
-WORKERS = min(max((os.cpu_count() or 2) // 2, 1), 4)
+# Training takes half the cores, so that clicks stay quick.
+_CORES = max((os.cpu_count() or 2) // 2, 1)
+THREADS = min(_CORES, 2)
+WORKERS = min(_CORES // THREADS, 4)
 
 
 class JobQueue:
@@ -97,7 +99,7 @@ def _start_worker(job: Job) -> subprocess.Popen[bytes]:
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
-            env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": "1"},
+            env=os.environ | {"PYTHONPATH": path, "OMP_NUM_THREADS": str(THREADS)},
         )
 
 

@@ -14,7 +14,7 @@ from torch.nn.functional import leaky_relu
 from gatviz.edges import Features
 from gatviz.nn.blocks import Block
 from gatviz.nn.projection import Projection, glorot
-from gatviz.nn.sparse import at_receivers, at_senders, edge_dot, softmax
+from gatviz.nn.sparse import edge_dot, pair_sums, softmax
 
 SLOPE = 0.2
 
@@ -57,6 +57,12 @@ def plus_edge_term(rows: Tensor, project: Projection | None, block: Block) -> Te
     return rows if project is None else rows + project(block.edge_features).view(rows.shape)
 
 
+def dot_by_head(rows: Tensor, a: Tensor) -> Tensor:
+    """`(rows * a).sum(-1)` as one matrix product, which spares a copy of `rows`."""
+    heads = torch.eye(len(a), dtype=a.dtype, device=a.device)
+    return rows.flatten(1) @ (a[:, :, None] * heads[:, None]).flatten(0, 1)
+
+
 class GAT(Scorer):
     """e_ij = LeakyReLU(aᵀ[z_i ‖ z_j]). Veličković et al. 2018.
 
@@ -71,9 +77,9 @@ class GAT(Scorer):
         self.edge = self.edge_projection(sizes.heads)
 
     def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
-        receiver_part = (block.keep_receivers(z) * self.a_receiver).sum(-1)
-        sender_part = (z * self.a_sender).sum(-1)
-        total = at_receivers(receiver_part, block.edges) + at_senders(sender_part, block.edges)
+        receiver_part = block.keep_receivers(dot_by_head(z, self.a_receiver))
+        sender_part = dot_by_head(z, self.a_sender)
+        total = pair_sums(receiver_part, sender_part, block.edges)
         return leaky_relu(plus_edge_term(total, self.edge, block), SLOPE)
 
 
@@ -93,8 +99,8 @@ class GATv2(Scorer):
 
     def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
         queries = self.by_head(self.receiver(h, block.own))
-        pairs = at_receivers(queries, block.edges) + at_senders(z, block.edges)
-        return (leaky_relu(plus_edge_term(pairs, self.edge, block), SLOPE) * self.a).sum(-1)
+        pairs = plus_edge_term(pair_sums(queries, z, block.edges), self.edge, block)
+        return dot_by_head(leaky_relu(pairs, SLOPE, inplace=True), self.a)
 
 
 class Bilinear(Scorer):
@@ -126,8 +132,8 @@ class MLP(Scorer):
     def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
         queries = torch.einsum("nhc,hcd->nhd", block.keep_receivers(z), self.u_receiver) + self.b
         keys = torch.einsum("nhc,hcd->nhd", z, self.u_sender)
-        pairs = at_receivers(queries, block.edges) + at_senders(keys, block.edges)
-        return (plus_edge_term(pairs, self.edge, block).tanh() * self.a).sum(-1)
+        pairs = plus_edge_term(pair_sums(queries, keys, block.edges), self.edge, block)
+        return dot_by_head(pairs.tanh_(), self.a)
 
 
 class Dot(Scorer):

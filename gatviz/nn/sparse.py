@@ -13,14 +13,9 @@ from torch.autograd import Function
 from gatviz.edges import Edges
 
 
-def at_senders(rows: Tensor, edges: Edges) -> Tensor:
-    """Give each edge its sender's row: [senders, ...] to [edges, ...]."""
-    return _Gather.apply(rows, edges, True)
-
-
-def at_receivers(rows: Tensor, edges: Edges) -> Tensor:
-    """Give each edge its receiver's row: [receivers, ...] to [edges, ...]."""
-    return _Gather.apply(rows, edges, False)
+def pair_sums(of_receivers: Tensor, of_senders: Tensor, edges: Edges) -> Tensor:
+    """out[j→i] = of_receivers[i] + of_senders[j], of shape [edges, ...]."""
+    return _PairSums.apply(of_receivers, of_senders, edges)
 
 
 def softmax(scores: Tensor, edges: Edges) -> Tensor:
@@ -43,17 +38,17 @@ def receiver_totals(rows: Tensor, edges: Edges) -> Tensor:
     return _add_up(edges.receiver_incidence, rows)
 
 
-class _Gather(Function):
+class _PairSums(Function):
     @staticmethod
-    def forward(ctx: Any, rows: Tensor, edges: Edges, from_senders: bool) -> Tensor:
-        ctx.edges, ctx.from_senders = edges, from_senders
-        return rows.index_select(0, edges.senders if from_senders else edges.receivers)
+    def forward(ctx: Any, of_receivers: Tensor, of_senders: Tensor, edges: Edges) -> Tensor:
+        ctx.edges = edges
+        sums = of_receivers.index_select(0, edges.receivers)
+        return sums.add_(of_senders.index_select(0, edges.senders))
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
         edges = ctx.edges
-        incidence = edges.sender_incidence if ctx.from_senders else edges.receiver_incidence
-        return _add_up(incidence, grad), None, None
+        return _add_up(edges.receiver_incidence, grad), _add_up(edges.sender_incidence, grad), None
 
 
 class _Softmax(Function):

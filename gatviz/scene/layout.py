@@ -24,7 +24,7 @@ class Layout:
 
 def point(place: complex) -> Point:
     """Layouts work in complex numbers, where turning is multiplying."""
-    return [round(place.real, 1), round(place.imag, 1)]
+    return [round(float(place.real), 1), round(float(place.imag), 1)]
 
 
 def edge(

@@ -51,12 +51,10 @@ def ring_layout(field: Field, naming: Naming, focus: int, around: np.ndarray, ho
     drawn = np.concatenate([*outer_edges, spokes[spokes >= 0]])
     wanted = np.concatenate([*candidates, np.flatnonzero(field.receivers == focus)])
     named = neighbours if hops == 1 and len(neighbours) <= MAX_NAMES else []
-    reach = np.array(list(places.values()))
+    reach = np.array([*places.values(), measures.radius * (1 + 1j)])
+    corner = complex(np.abs(reach.real).max(), np.abs(reach.imag).max())
     drawing = Drawing(
-        extent=[
-            2 * max(np.abs(reach.real).max(), measures.radius) + (60 if hops == 1 else 24),
-            2 * max(np.abs(reach.imag).max(), measures.radius) + (66 if hops == 1 else 20),
-        ],
+        extent=point(2 * corner + (60 + 66j if hops == 1 else 24 + 20j)),
         backdrop=None,
         guides=[[point(places[node] * 0.2), point(places[node])] for node in neighbours],
         nodes=[_node(naming, node, at, sizes[node], node in named) for node, at in places.items()],

@@ -269,9 +269,13 @@ def test_a_node_shows_its_words(dataset):
     assert set(words) <= held
 
 
-def test_a_scene_is_plain_json(dataset):
-    scene = around(dataset, node=HUB, hops=2)
-    assert json.loads(json.dumps(scene, allow_nan=False)) == scene
+@pytest.mark.parametrize("hops", [1, 2])
+@pytest.mark.parametrize("name", ["citeseer", "citeseer+random", "texas", "karate", "lookup"])
+def test_any_nodes_scene_is_plain_json(dataset, name, hops):
+    attention = gatviz.record(gatviz.load_model(f"{name}-gatv2"), dataset(name))
+    for node in np.random.default_rng(0).permutation(attention.nodes)[:60]:
+        scene = build_scene(attention, node, hops=hops)
+        assert json.loads(json.dumps(scene, allow_nan=False)) == scene
 
 
 @pytest.mark.parametrize(

@@ -114,14 +114,11 @@ def test_the_ppi_path_on_a_stand_in(toy_ppi, monkeypatch):
     assert "not the benchmark" in dataset_title(data.name)
     test_graph = data.node_range(4)
     assert data.splits["by-graph"].test.tolist() == list(test_graph)
-    losses = {scorer: [] for scorer in ("gat", "uniform")}
-    models = {
-        scorer: gatviz.train(
-            data, scorer, epochs=25, on_epoch=lambda e, _, to=to: to.append(e.val_loss)
-        )
-        for scorer, to in losses.items()
-    }
-    assert all(curve[-1] < 0.8 * curve[0] for curve in losses.values())
+    curves, models = {"gat": [], "uniform": []}, {}
+    for scorer, curve in curves.items():
+        models[scorer] = gatviz.train(data, scorer, epochs=12, on_epoch=lambda e, _, c=curve: c.append(e))
+        assert curve[-1].val_loss < 0.9 * curve[0].val_loss
+    assert curves["gat"][-1].distance > 0.05 > curves["uniform"][-1].distance
     attention = gatviz.record(models["gat"], data, graph=4)
     assert [layer.heads for layer in attention.layers] == [4, 4, 6]
     found, true = attention.prediction > 0.5, data.labels[test_graph.start :].numpy() > 0

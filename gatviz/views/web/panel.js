@@ -63,11 +63,12 @@ export class Panel {
   fit() {
     const { clientWidth: width, clientHeight: height } = this.stage;
     if (!this.coat || !width || !height) return;
+    if (String(this.size) !== String([width, height])) this.network.setSize(`${width}px`, `${height}px`);
     this.size = [width, height];
-    this.network.setSize(`${width}px`, `${height}px`);
     const scale = Math.min(width / this.scene.extent[0], height / this.scene.extent[1]);
+    // This also asks vis-network for a redraw, in the coming frame.
     this.network.moveTo({ position: { x: 0, y: 0 }, scale });
-    this.redraw();
+    if (this.coat.cells) this.redraw();
   }
 
   destroy() {

@@ -10,35 +10,46 @@ from gatviz.errors import GatvizError
 
 if TYPE_CHECKING:
     from gatviz import analysis
-    from gatviz.attention.capture import record
+    from gatviz.analysis.predictions import predict
+    from gatviz.attention.capture import record, survey
+    from gatviz.changes import Change
     from gatviz.data.benchmarks import load_dataset
     from gatviz.data.generated import with_random_edges
     from gatviz.data.read import read
+    from gatviz.data.targets import with_target
     from gatviz.training.checkpoints import load_model
     from gatviz.training.train import train
     from gatviz.views.figure import draw
 
 __version__ = "0.1.0"
 __all__ = [
+    "Change",
     "GatvizError",
     "analysis",
     "draw",
     "load_dataset",
     "load_model",
+    "predict",
     "read",
     "record",
+    "survey",
     "train",
     "with_random_edges",
+    "with_target",
 ]
 
 _HOMES = {
+    "Change": "gatviz.changes",
     "draw": "gatviz.views.figure",
     "load_dataset": "gatviz.data.benchmarks",
     "load_model": "gatviz.training.checkpoints",
+    "predict": "gatviz.analysis.predictions",
     "read": "gatviz.data.read",
     "record": "gatviz.attention.capture",
+    "survey": "gatviz.attention.capture",
     "train": "gatviz.training.train",
     "with_random_edges": "gatviz.data.generated",
+    "with_target": "gatviz.data.targets",
 }
 
 

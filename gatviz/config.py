@@ -6,6 +6,9 @@ A new field needs a default that leaves older files meaning what they meant.
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+# The name of the features that molecules have.
+ATOMS = "atoms"
+
 
 @dataclass(frozen=True)
 class Design:
@@ -28,7 +31,10 @@ class Design:
     all_pairs: bool = False
     # Steps of random-walk positional encoding.
     positions: int = 0
+    # Trailing features that the model is not shown, because they hold its target.
+    withheld: int = 0
     dropout: float = 0.0
+    drops_features: bool = True  # whether dropout also comes before the input projection
     weight_dropout: float = 0.0
     value_dropout: float = 0.0
 
@@ -47,6 +53,7 @@ class Task:
     # Class, label or quantity names, one for each output.
     outputs: tuple[str, ...]
     unit: str = ""
+    target: str = ""  # the column, or computed property, of a user's file
 
 
 @dataclass(frozen=True)
@@ -88,8 +95,13 @@ class Card:
     # The optimiser's settings, and the recipe's values that the user changed.
     training: dict[str, Any] = field(default_factory=dict)
     changes: dict[str, Any] = field(default_factory=dict)
+    fingerprint: str = ""  # of a user's file
+    # What the training molecules were like: their element symbols, and the most atoms in one.
+    elements: list[str] = field(default_factory=list)
+    most_atoms: int = 0
 
 
-def twin_basis(config: ModelConfig, card: Card) -> tuple[str, str, str, int]:
+def twin_basis(config: ModelConfig, card: Card) -> tuple[object, ...]:
     """What a model and its GCN twin must share for the comparison to be fair."""
-    return card.dataset, card.split, card.recipe, config.design.layers
+    data = (card.dataset, card.fingerprint, config.schema, config.task)
+    return *data, card.split, card.recipe, config.design.layers

@@ -39,6 +39,12 @@ class Edges:
     def receivers(self) -> Tensor:
         return torch.repeat_interleave(self.degrees, output_size=len(self))
 
+    @cached_property
+    def loops(self) -> Tensor:
+        """Where each receiver's self-loop stands, or -1."""
+        places = (self.senders == self.receivers).nonzero().flatten()
+        return torch.full_like(self.degrees, -1).index_copy_(0, self.senders[places], places)
+
     def to(self, device: torch.device) -> Edges:
         return Edges(self.offsets.to(device), self.senders.to(device), self.num_senders)
 
@@ -47,6 +53,16 @@ class Edges:
         starts = self.offsets[receivers]
         offsets, positions = spans(starts, self.offsets[receivers + 1] - starts)
         return Edges(offsets, self.senders[positions], self.num_senders), positions
+
+    def find(self, senders: Tensor, receivers: Tensor) -> Tensor:
+        """Where these edges stand in this list, or -1."""
+        keys = self.receivers * self.num_senders + self.senders
+        wanted = receivers * self.num_senders + senders
+        places = torch.searchsorted(keys, wanted)
+        return places.where(torch.cat([keys, keys.new_full((1,), -1)])[places] == wanted, -1)
+
+    def only(self, kept: Tensor) -> Edges:
+        return Edges(offsets_of(kept.long())[self.offsets], self.senders[kept], self.num_senders)
 
     def matrix(self, entries: Tensor) -> Tensor:
         """The [receivers, senders] matrix with one entry for each edge."""

@@ -89,11 +89,11 @@ class Graph:
         starts = self.parts[parts]
         return spans(starts, self.parts[parts + 1] - starts)
 
-    def part(self, index: int) -> Graph:
-        """One part as a graph of its own, its nodes counted from 0."""
-        if self.num_parts == 1:
+    def part(self, index: int, count: int = 1) -> Graph:
+        """One part, or a run of them, as a graph of its own, its nodes counted from 0."""
+        if self.num_parts == count:
             return self
-        parts, nodes = self.nodes_of(torch.tensor([index], device=self.device))
+        parts, nodes = self.nodes_of(torch.arange(index, index + count, device=self.device))
         edges, kept = self.edges.into(nodes)
         return Graph(
             self.features[nodes],
@@ -103,6 +103,23 @@ class Graph:
             None if self.edge_features is None else self.edge_features[kept],
             None if self.added is None else self.added[kept],
         )
+
+    def with_only(self, kept: Tensor, rebuilt: bool = True) -> Graph:
+        """The graph with just some edges. Node features stay as they are.
+
+        If `rebuilt`, GCN's weights and self-loops' features follow, as they would in `build`.
+        """
+        if kept.all():
+            return self
+        edges = self.edges.only(kept)
+        features = None if self.edge_features is None else self.edge_features[kept]
+        if rebuilt and features is not None:
+            loops = edges.senders == edges.receivers
+            means = _group_means(features[~loops], edges.receivers[~loops], self.num_nodes)
+            features[loops] = means[edges.receivers[loops]]
+        gcn = gcn_weights(edges) if rebuilt else self.gcn[kept]
+        added = None if self.added is None else self.added[kept]
+        return Graph(self.features, edges, gcn, self.parts, features, added)
 
     def neighbours(self, node: int) -> Tensor:
         """The node, and every node that it hears or that hears it."""

@@ -14,7 +14,7 @@ from gatviz.paths import raw_data_dir
 
 _FULL_INSTALL = ("streamlit", "rdkit", "pyvis", "platformdirs", "playwright")
 if not all(map(find_spec, _FULL_INSTALL)):
-    collect_ignore = ["app", "data", "scene", "training", "product"]
+    collect_ignore = ["analysis", "app", "data", "scene", "training", "product"]
 
 
 @pytest.fixture(scope="session", autouse=True)

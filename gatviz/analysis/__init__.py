@@ -1,5 +1,37 @@
-"""Questions to ask of a record. Each public function returns a DataFrame."""
+"""Questions to ask of a record. Each public function returns a DataFrame.
 
-from gatviz.analysis.flatness import flatness
+Names are imported on first use, so that a picture does not wait for pandas.
+"""
 
-__all__ = ["flatness"]
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "attention_gain": "interventions",
+    "bond_types": "preferences",
+    "class_matrix": "preferences",
+    "contributions": "pushes",
+    "degree_profile": "preferences",
+    "faithfulness": "faithful",
+    "find": "finder",
+    "flatness": "flat",
+    "flow": "reach",
+    "head_importance": "interventions",
+    "head_similarity": "head_statistics",
+    "heads": "head_statistics",
+    "node_map": "finder",
+    "seed_agreement": "head_statistics",
+    "verdict": "judgement",
+    "what_if": "interventions",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gatviz.analysis' has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,66 +1,149 @@
-"""Recording a gatviz model."""
+"""Recording a model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import nn
 
-from gatviz.attention.record import Attention, LayerAttention
+from gatviz.attention.foreign import Foreign, unavailable
+from gatviz.attention.foreign_record import record_foreign
+from gatviz.attention.record import Attention, LayerAttention, frozen
+from gatviz.changes import Change, Changes, as_changes, numbers_of
 from gatviz.config import ModelConfig, Schema
 from gatviz.data.dataset import Dataset
-from gatviz.data.from_pyg import GIVEN, as_dataset
+from gatviz.data.from_pyg import GIVEN, as_dataset, one_pyg_graph
+from gatviz.data.splits import get_split, split_names
 from gatviz.errors import GatvizError, check_index
 from gatviz.graph import Graph
 from gatviz.nn.blocks import Block
 from gatviz.nn.layer import Workings
 from gatviz.nn.model import Model
+from gatviz.nn.steering import check_changes, steer_by
 
 
 @torch.no_grad()
 def record(
-    model: Model, data: Any, *, graph: int = 0, nodes: Iterable[int] | None = None
+    model: Any,
+    data: Any,
+    *,
+    graph: int = 0,
+    nodes: Iterable[int] | None = None,
+    changes: Iterable[Change | str] = (),
+    args: Sequence[Any] | None = None,
+    **kwargs: Any,
 ) -> Attention:
     """Run `model` on one graph of `data`, without dropout, on the model's device.
 
     `nodes` limits the work to those nodes' receptive field, and changes none of their numbers.
-    A graph task always needs its whole graph.
+    A graph task always needs its whole graph. `changes` ask what if.
+
+    Your own PyG model runs on the whole graph. What its `forward` takes is looked up in `data`
+    by name; other keywords go to it too, and `args` replaces the lookup.
     """
-    if not isinstance(model, Model):
+    if not isinstance(model, nn.Module | Foreign):
         raise GatvizError(
-            f"Expected a gatviz model, not {type(model).__name__}. "
+            f"Expected a gatviz model or a PyG model, not {type(model).__name__}. "
             "Get one from gatviz.load_model or gatviz.train."
         )
-    dataset = as_dataset(data)
-    check_features(model.config, dataset)
-    size = len(dataset.node_range(graph))
-    chosen = _chosen_nodes(nodes, size)
-    on_nodes = model.config.task.level == "node"
-    seen = model.adapt(dataset.graph.part(graph))
-    batch = model.batch(
-        seen, torch.from_numpy(chosen if on_nodes else np.array([0])).to(seen.device)
-    )
-    result = model(batch)
-    layers = tuple(_layer(seen, *pair) for pair in zip(batch.blocks, result.layers, strict=True))
-    return Attention(
-        dataset,
-        int(graph),
-        model.config,
-        model.card,
-        layers,
-        chosen if on_nodes else np.arange(size),
-        _frozen(result.node_outputs),
-        _frozen(result.outputs),
-    )
+    dataset, what_if = as_dataset(data), as_changes(changes)
+    chosen = _chosen_nodes(nodes, len(dataset.node_range(graph)))
+    if isinstance(model, Model):
+        if kwargs or args:
+            raise GatvizError(f"A gatviz model takes no argument {next(iter(kwargs), 'args')!r}.")
+        on_nodes = model.config.task.level == "node"
+        return _record_own(
+            model, dataset, int(graph), chosen if on_nodes else np.array([0]), what_if
+        )
+    if not isinstance(model, Foreign):
+        model = Foreign(model, one_pyg_graph(data, graph), args, kwargs)
+    return record_foreign(model, dataset, int(graph), what_if)
 
 
-def record_around(model: Model, data: Dataset, node: int, graph: int = 0) -> Attention:
+def survey(model: Model, data: Any, examples: int | None = None) -> Attention:
+    """Record a sample of the model's test set, to study the model as a whole.
+
+    It has up to 1,000 nodes or 300 graphs, unless `examples` says otherwise. Other labelled nodes
+    fill up a small test set, and are never scored. Data without labels is sampled throughout.
+    """
+    if not isinstance(model, Model):
+        raise GatvizError("survey takes a gatviz model. For your own PyG model, use record.")
+    dataset, on_nodes = as_dataset(data), model.config.task.level == "node"
+    most = (1000 if on_nodes else 300) if examples is None else examples
+    shuffled = np.random.default_rng(0).permutation
+    pool = shuffled(dataset.graph.num_nodes if on_nodes else len(dataset))
+    if dataset.task and dataset.task.level == model.config.task.level:
+        names, split = split_names(dataset), model.provenance.split
+        test = get_split(dataset, split if split in names else names[0]).test.numpy()
+        others = np.setdiff1d(dataset.labelled().numpy(), test) if on_nodes else test[:0]
+        pool = np.concatenate([shuffled(test), shuffled(others)])
+    if check_index(most, 2**31, "number of examples") == 0:
+        raise GatvizError("A survey needs at least one example.")
+    chosen = pool[:most]
+    return _record_own(model, dataset, None, np.sort(chosen), ())
+
+
+def record_around(
+    model: Model, data: Dataset, node: int, graph: int = 0, changes: Changes = ()
+) -> Attention:
     """Record all that a picture of `node` shows: what it hears, and what its neighbours hear."""
     index = check_index(node, len(data.node_range(graph)), "node")
-    if model.config.design.all_pairs:
-        return record(model, data, graph=graph)
-    return record(model, data, graph=graph, nodes=data.graph.part(graph).neighbours(index).tolist())
+    whole = model.config.design.all_pairs or data.molecules
+    nodes = None if whole else data.graph.part(graph).neighbours(index).tolist()
+    return record(model, data, graph=graph, nodes=nodes, changes=changes)
+
+
+def again(attention: Attention, *changes: Change, nodes: Iterable[int] | None = None) -> Attention:
+    """The same run with further changes, for the same nodes or for others."""
+    stacked = (*attention.changes, *changes)
+    if attention.graph is None:
+        examples = attention.examples if nodes is None else np.unique(list(nodes))
+        return _record_own(
+            own_model(attention, "A survey"), attention.data, None, examples, stacked
+        )
+    nodes = attention.nodes if nodes is None else nodes
+    return record(
+        attention.model, attention.data, graph=attention.graph, nodes=nodes, changes=stacked
+    )
+
+
+def own_model(attention: Attention, what: str) -> Model:
+    """The gatviz model behind a record, for an analysis called `what`."""
+    if isinstance(attention.model, Foreign):
+        raise unavailable(what)
+    return attention.model
+
+
+@torch.no_grad()
+def _record_own(
+    model: Model, data: Dataset, graph: int | None, examples: np.ndarray, changes: Changes
+) -> Attention:
+    check_features(model.config, data)
+    part = data.graph if graph is None else data.graph.part(graph)
+    check_changes(changes, part.num_nodes, model.heads)
+    seen = model.adapt(part, changes)
+    batch = model.batch(seen, torch.tensor(examples, device=seen.device))
+    nodes = frozen(batch.blocks[-1].keep_receivers(batch.blocks[-1].nodes))
+    result = model(batch, steer=steer_by(changes))
+    node_outputs, outputs, skip = result.node_outputs, result.outputs, result.layers[-1].skip
+    if batch.pooling is not None:
+        for place in np.flatnonzero(np.isin(nodes, numbers_of(changes, "node"))).tolist():
+            outputs[batch.pooling.receivers[place]] -= node_outputs[place]
+            node_outputs[place] = 0
+    return Attention(
+        data,
+        graph,
+        model.config,
+        model.card,
+        tuple(_layer(seen, *pair) for pair in zip(batch.blocks, result.layers, strict=True)),
+        nodes,
+        frozen(node_outputs),
+        frozen(outputs),
+        model,
+        changes,
+        None if skip is None else frozen(skip),
+    )
 
 
 def check_features(config: ModelConfig, data: Dataset) -> None:
@@ -88,24 +171,21 @@ def _chosen_nodes(nodes: Iterable[int] | None, size: int) -> np.ndarray:
     listed = list(nodes) if isinstance(nodes, Iterable) else [nodes]
     if not listed:
         raise GatvizError("nodes is empty. Name at least one node, or leave it out for all.")
-    return np.unique([check_index(node, size, "node") for node in listed])
+    array = np.asarray(listed)
+    for node in (array.min(), array.max()) if array.dtype.kind == "i" else listed:
+        check_index(node, size, "node")
+    return np.unique(array.astype(np.int64))
 
 
 def _layer(graph: Graph, block: Block, workings: Workings) -> LayerAttention:
     ids = block.edge_ids
     return LayerAttention(
-        senders=_frozen(block.nodes[block.edges.senders]),
-        receivers=_frozen(block.keep_receivers(block.nodes)[block.edges.receivers]),
-        scores=_frozen(workings.scores),
-        weights=_frozen(workings.weights),
-        gcn=_frozen(block.gcn),
-        added=np.zeros(len(ids), bool) if graph.added is None else _frozen(graph.added[ids]),
-        nodes=_frozen(block.nodes),
-        values=_frozen(workings.values),
+        senders=frozen(block.nodes[block.edges.senders]),
+        receivers=frozen(block.keep_receivers(block.nodes)[block.edges.receivers]),
+        scores=frozen(workings.scores),
+        weights=frozen(workings.weights),
+        gcn=frozen(block.gcn),
+        added=np.zeros(len(ids), bool) if graph.added is None else frozen(graph.added[ids]),
+        nodes=frozen(block.nodes),
+        values=frozen(workings.values),
     )
-
-
-def _frozen(tensor: Tensor) -> np.ndarray:
-    array = tensor.cpu().numpy()
-    array.flags.writeable = False
-    return array

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gatviz.config import Card, ModelConfig
+from gatviz.catalogue.datasets import DATASETS
+from gatviz.changes import Changes
+from gatviz.config import Card, ModelConfig, Task
 from gatviz.data.dataset import Dataset
+from gatviz.data.from_pyg import GIVEN
+from gatviz.data.naming import Naming
+from gatviz.errors import GatvizError
+from gatviz.graph import Graph
 
 if TYPE_CHECKING:
     import pandas as pd
+    from torch import Tensor
+
+    from gatviz.attention.foreign import Foreign
+    from gatviz.nn.model import Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,36 +45,96 @@ class LayerAttention:
     def heads(self) -> int:
         return self.weights.shape[1]
 
+    def only(self, kept: np.ndarray) -> LayerAttention:
+        names = ("senders", "receivers", "scores", "weights", "gcn", "added")
+        places = np.flatnonzero(kept)
+        return replace(self, **{name: getattr(self, name)[places] for name in names})
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Attention:
-    """Nodes are numbered as in graph number `graph` of `data`."""
+    """Nodes are numbered as in graph number `graph` of `data`.
+
+    A survey has no `graph`. It covers a sample, with nodes numbered over all graphs.
+    """
 
     data: Dataset
-    graph: int
+    graph: int | None
     config: ModelConfig
     card: Card | None
     layers: tuple[LayerAttention, ...]
     nodes: np.ndarray  # [nodes], those that the last layer computed
     node_outputs: np.ndarray  # [nodes, outputs]; in a graph task, their shares of the sum
     outputs: np.ndarray  # [nodes, outputs], or one row in a graph task
+    model: Model | Foreign  # so that an analysis can run it again
+    changes: Changes = ()
+    skip: np.ndarray | None = None  # [nodes, width], the last layer's skip connection
+
+    @cached_property
+    def naming(self) -> Naming:
+        return Naming(self.data, self.graph)
 
     @property
     def num_nodes(self) -> int:
-        return len(self.data.node_range(self.graph))
+        return len(self.naming.span)
+
+    @property
+    def whole_graph(self) -> Graph:
+        """The graph that the node numbers refer to, without any changes."""
+        return self.data.graph if self.graph is None else self.data.graph.part(self.graph)
+
+    @cached_property
+    def examples(self) -> np.ndarray:
+        """For each row of `outputs`, its node or graph in the whole data set."""
+        if self.config.task.level == "node":
+            return self.nodes + self.naming.span.start
+        return np.unique(self.naming.locate(self.nodes)[0])
+
+    @property
+    def fits_labels(self) -> bool:
+        """Whether the data has labels for what this model predicts."""
+        ours, theirs = self.config.task, self.data.task
+        if theirs is None or self.data.labels is None:
+            return False
+        unnamed = GIVEN in (self.data.name, self.config.schema.name)
+        alike = (
+            len(ours.outputs) == len(theirs.outputs) if unnamed else ours.outputs == theirs.outputs
+        )
+        return alike and (ours.level, ours.objective) == (theirs.level, theirs.objective)
+
+    @property
+    def labels(self) -> np.ndarray:
+        assert self.data.labels is not None
+        return self.data.labels.numpy()[self.examples]
+
+    @property
+    def substructure(self) -> str:
+        """SMARTS of the atoms that decide this model's task, if they are known."""
+        row = DATASETS.get(self.card.dataset) if self.card else None
+        return row.substructure if row else ""
 
     @property
     def prediction(self) -> np.ndarray:
         """`outputs` as probabilities, or as quantities in the task's unit."""
-        logits = self.outputs.astype(np.float64)
-        if self.config.task.objective == "classes":
-            return np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-        if self.config.task.objective == "multilabel":
-            return np.exp(-np.logaddexp(0, -logits))
-        return logits
+        return as_prediction(self.outputs, self.config.task)
+
+    def index_of(self, node: int | str | None) -> int | None:
+        return None if node is None else self.naming.find(node)
+
+    def row_of(self, node: int | None) -> int:
+        """A node's row in `outputs`. A graph task has just one."""
+        if self.config.task.level == "graph":
+            if self.graph is None:
+                raise GatvizError("This needs a record of one graph. Use gatviz.record.")
+            return 0
+        if node is None:
+            raise GatvizError("This model predicts nodes, so name one.")
+        if node not in self.nodes:
+            raise GatvizError(f"Node {node} was not recorded. Add it to nodes= in gatviz.record.")
+        return int(np.searchsorted(self.nodes, node or 0))
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each layer, head and edge."""
+        """One row for each layer, head and edge. Nodes that have names get them as well."""
         import pandas as pd
 
         frames = [
@@ -80,9 +151,25 @@ class Attention:
             )
             for index, layer in enumerate(self.layers)
         ]
-        return pd.concat(frames, ignore_index=True)
+        frame, span = pd.concat(frames, ignore_index=True), self.naming.span
+        names = np.array(self.data.node_names[span.start : span.stop], dtype=object)
+        ends = ("sender", "receiver") if len(names) else ()
+        return frame.assign(**{f"{end}_name": names[frame[end].to_numpy()] for end in ends})
 
     def __repr__(self) -> str:
         heads = ", ".join(str(layer.heads) for layer in self.layers)
         where = f"{len(self.nodes):,} node(s) of {self.data.name}"
         return f"Attention({self.config.scorer} on {where}; heads by layer: {heads})"
+
+
+def as_prediction(outputs: np.ndarray, task: Task) -> np.ndarray:
+    logits = outputs.astype(np.float64)
+    if task.objective == "classes":
+        return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
+    return np.exp(-np.logaddexp(0, -logits)) if task.objective == "multilabel" else logits
+
+
+def frozen(tensor: Tensor) -> np.ndarray:
+    array = tensor.detach().cpu().numpy()
+    array.flags.writeable = False
+    return array

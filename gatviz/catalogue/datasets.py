@@ -17,7 +17,7 @@ STAND_IN = "-stand-in"
 class Source:
     """Raw files that PyG parses. They stand in `root/folder`, under `GATVIZ_DATA` or the cache."""
 
-    pyg_class: str
+    pyg_class: str  # empty for a plain table of SMILES
     pyg_name: str
     root: str
     folder: str
@@ -27,6 +27,10 @@ class Source:
     sha256: Mapping[str, str] = field(default_factory=dict)
     # What a zip archive among the files must unpack to.
     unpacked: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return f"{self.root}/{self.folder}".rstrip("/")
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -43,7 +47,7 @@ class DatasetRow:
     source: Source | None = None
     split: str = "public"  # the name of the split that comes with it
     takes_random_edges: bool = True
-    fits_transformer: bool = False
+    substructure: str = ""  # SMARTS of the atoms that decide the label, where that is known
 
 
 def _classes(*names: str) -> Task:
@@ -66,10 +70,34 @@ def _web_pages(name: str, nodes: int) -> DatasetRow:
         {"full": {"dropout": 0.2, "residual": True, "patience": 100}},
         source=Source("WebKB", name, "WebKB", f"{key}/raw", urls, nodes),
         split="first standard",
-        fits_transformer=True,
     )
 
 
+def _molecules(
+    title: str, summary: str, task: Task, source: Source | None, **changes: Any
+) -> DatasetRow:
+    recipes = {"molecule": changes}
+    return DatasetRow(title, summary, task, recipes, source=source, takes_random_edges=False)
+
+
+def _molecule_net(name: str, file: str, rows: int) -> Source:
+    urls = _under("https://deepchemdata.s3-us-west-1.amazonaws.com/datasets", file)
+    return Source("MoleculeNet", name, "MoleculeNet", f"{name.lower()}/raw", urls, rows)
+
+
+def _quantity(name: str, unit: str) -> Task:
+    return Task("graph", "regression", "rmse", (name,), unit)
+
+
+def _yes_or_no(no: str, yes: str) -> Task:
+    return Task("graph", "classes", "auc", (no, yes))
+
+
+_DRUG_LIKE = {"layers": 4, "norm": False, "dropout": 0.1, "weight_decay": 0.1, "batch_size": 64}
+_AMES_URL = (
+    "https://github.com/xiongxxl/SPABA/raw/2f38ae64e709c29bb1d77c6ae26c732bebd6c12f"
+    "/attention/examples/data/orign_data/Ames_smi/Ames.csv"
+)
 _CORA_SHA256 = {
     "ind.cora.allx": "9419ba2f26f5c35243db64aba110e0f35a04851609e0dc5433450676ca6b8543",
     "ind.cora.ally": "2b998f5cc7fedc86e7f97ca2498f47a1ffc1462c29e2d578b23bf3f62b6e7d71",
@@ -88,7 +116,8 @@ DATASETS = {
         "19,717 papers on diabetes, linked by citations.",
         _classes("Experimental diabetes", "Type 2 diabetes", "Type 1 diabetes"),
         {"full": {"dropout": 0.1},
-         "paper": {"output_heads": 8, "rate": 0.01, "weight_decay": 1e-3, "keep": "score"}},
+         "paper": {"output_heads": 8, "rate": 0.01, "weight_decay": 1e-3, "keep": "score",
+                   "value_dropout": 0.0, "patience": 200}},
         _BUNDLED,
     ),
     "citeseer": DatasetRow(
@@ -117,7 +146,6 @@ DATASETS = {
         {"small": {}},
         "gatviz.data.generated:karate",
         split="four-a-side",
-        fits_transformer=True,
     ),
     "cora_ml": DatasetRow(
         "Cora-ML",
@@ -171,29 +199,64 @@ DATASETS = {
         "gatviz.data.generated:lookup",
         split="by-graph",
         takes_random_edges=False,
-        fits_transformer=True,
     ),
-    "esol": DatasetRow(
+    "esol": _molecules(
         "ESOL",
         "Measured solubility in water of 1,128 small molecules.",
-        Task("graph", "regression", "rmse", ("Solubility",), "log mol/L"),
-        {"molecule": {}},
-        source=Source(
-            "MoleculeNet", "ESOL", "MoleculeNet", "esol/raw",
-            _under("https://deepchemdata.s3-us-west-1.amazonaws.com/datasets",
-                   "delaney-processed.csv"),
-            1128,
-        ),
+        _quantity("Solubility", "log mol/L"),
+        _molecule_net("ESOL", "delaney-processed.csv", 1128),
+    ),
+    "freesolv": _molecules(
+        "FreeSolv",
+        "Measured hydration free energy of 642 small molecules.",
+        _quantity("Hydration free energy", "kcal/mol"),
+        _molecule_net("FreeSolv", "SAMPL.csv", 642),
+    ),
+    "lipophilicity": _molecules(
+        "Lipophilicity",
+        "Measured octanol/water distribution at pH 7.4 of 4,200 drug-like molecules.",
+        _quantity("Lipophilicity", "log D"),
+        _molecule_net("Lipo", "Lipophilicity.csv", 4200),
+        **_DRUG_LIKE, epochs=130, robust=True,
+    ),
+    "bbbp": _molecules(
+        "BBBP",
+        "Whether each of about 2,000 molecules crosses the blood-brain barrier.",
+        _yes_or_no("Stays out of the brain", "Enters the brain"),
+        _molecule_net("BBBP", "BBBP.csv", 2050),
+        **_DRUG_LIKE, split="scaffold", epochs=30,
+    ),
+    "bace": _molecules(
+        "BACE",
+        "Whether each of 1,513 molecules inhibits β-secretase 1.",
+        _yes_or_no("No BACE-1 inhibitor", "BACE-1 inhibitor"),
+        _molecule_net("BACE", "bace.csv", 1513),
+        **_DRUG_LIKE, split="scaffold", epochs=40,
+    ),
+    "ames": _molecules(
+        "Ames",
+        "Whether each of 6,512 molecules is a mutagen in the Ames test.",
+        _yes_or_no("Not a mutagen", "Mutagen"),
+        Source("", "Ames", "Ames", "", {"ames_hansen.csv": _AMES_URL}, 6512),
+        **_DRUG_LIKE, epochs=30,
+    ),
+    "nci_benzene": DatasetRow(
+        "NCI benzene",
+        "Find a benzene ring in 5,000 NCI molecules. The atoms that decide the label are known.",
+        _yes_or_no("No benzene ring", "Has a benzene ring"),
+        {"molecule": {"epochs": 10, "keep": "loss"}},
+        "gatviz.data.molecules:nci_substructure",
         takes_random_edges=False,
-        fits_transformer=True,
+        substructure="c1ccccc1",
     ),
 }  # fmt: skip
+_ALIASES = {"cora-ml": "cora_ml", "lipo": "lipophilicity"}
 
 
 def base_name(name: str) -> str:
     """The catalogue's spelling of a name, without its endings."""
     stem = str(name).strip().lower().removesuffix(RANDOM_EDGES).removesuffix(STAND_IN)
-    return stem.replace("cora-ml", "cora_ml")
+    return _ALIASES.get(stem, stem)
 
 
 def dataset_row(name: str) -> DatasetRow:

@@ -18,9 +18,13 @@ class Recipe:
     epochs: int  # at most
     patience: int | None = None  # stop after this many epochs without progress on validation
     weight_decay: float = 0.0
-    decay_on: Literal["all", "input"] = "all"
-    # Keep the epoch with the best validation score, the best loss, or the last that had both.
-    keep: Literal["score", "loss", "both"] = "score"
+    # On matrices the decay is AdamW's, apart from the gradient. Otherwise it is an L2 penalty.
+    decay_on: Literal["all", "input", "matrices"] = "all"
+    clip: bool = False  # limit the gradient's length
+    robust: bool = False  # Huber's loss for a quantity
+    # Keep the epoch with the best validation score, the best loss, the last that had both, or
+    # simply the last.
+    keep: Literal["score", "loss", "both", "last"] = "score"
     anneal: bool = False  # warm the rate up, then lower it along a cosine
     batch_size: int | None = None  # graphs; None for all at once
     split: str | None = None  # used when the data set has it
@@ -85,10 +89,11 @@ RECIPES = {
     ),
     "molecule": Recipe(
         "Molecule",
-        "Three layers with skip connections. The prediction is a sum of one number for each atom.",
+        "Layers with skip connections and feed-forward blocks. The prediction is a sum of one "
+        "number for each atom.",
         Design(layers=3, heads=4, channels=16, readout="mlp", input_projection=True,
-               residual=True, norm=True, feed_forward=2, dropout=0.1),
-        rate=0.003, epochs=100, anneal=True, batch_size=32,
+               residual=True, norm=True, feed_forward=2, drops_features=False),
+        rate=0.003, epochs=100, anneal=True, batch_size=32, clip=True, decay_on="matrices",
     ),
     "transformer": Recipe(
         "Transformer",
@@ -96,7 +101,7 @@ RECIPES = {
         "For molecules and small graphs.",
         Design(layers=2, heads=4, channels=16, readout="mlp", input_projection=True,
                residual=True, norm=True, feed_forward=2, all_pairs=True, positions=8),
-        rate=0.003, epochs=100, anneal=True, batch_size=32, scorer="dot",
+        rate=0.003, epochs=100, anneal=True, batch_size=32, clip=True, scorer="dot",
     ),
 }  # fmt: skip
 
@@ -122,7 +127,7 @@ SETTINGS = {
     "channels": Setting("Width", 1, 256, "Channels in each head."),
     "dropout": Setting("Dropout", 0, 0.95, "Share of numbers zeroed in training.", 0.1),
     "rate": Setting("Rate", 1e-6, 1000, "Adam's learning rate.", 0.001),
-    "weight_decay": Setting("Weight decay", 0, 1, "L2 penalty on the weights.", 0.0001),
+    "weight_decay": Setting("Weight decay", 0, 1, "How strongly weights are pulled to 0.", 0.0001),
     "epochs": Setting(
         "Epochs", 1, 100_000, "Exactly this many; by default a recipe may stop early."
     ),

@@ -7,9 +7,10 @@ from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.paths import PRETRAINED
 
 SUFFIX = ".safetensors"
-SHIPPED_SCORERS = ("gatv2", "gat", "gcn")
+SHIPPED_SCORERS = ("gatv2", "gat", "gcn", "uniform")
 SHIPPED_DATASETS = (
-    "pubmed", "citeseer", "cora", "karate", "cora_ml", "minesweeper", "texas", "lookup", "esol",
+    "pubmed", "citeseer", "cora", "karate", "cora_ml", "minesweeper", "texas", "lookup",
+    "esol", "freesolv", "lipophilicity", "bbbp", "bace", "ames", "nci_benzene",
 )  # fmt: skip
 
 

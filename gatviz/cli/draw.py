@@ -8,20 +8,26 @@ from gatviz.analysis.overview import showcase_node
 from gatviz.attention.capture import record, record_around
 from gatviz.catalogue.datasets import base_name
 from gatviz.catalogue.shipped import SHIPPED
+from gatviz.changes import as_changes
 from gatviz.cli.source import open_source
 from gatviz.config import twin_basis
 from gatviz.data.dataset import Dataset
+from gatviz.data.naming import Naming
 from gatviz.errors import GatvizError
 from gatviz.nn.model import Model
 from gatviz.paths import atomic_write
-from gatviz.scene.naming import Naming
 from gatviz.training.checkpoints import load_model
 from gatviz.views.figure import draw
+from gatviz.views.spreadsheet import to_csv
 
 
 def run(options: Namespace) -> None:
-    data = open_source(options.source)
+    data = open_source(options)
     model = load_model(options.model or _default_model(data), options.device)
+    if data.fingerprint:
+        from gatviz.data.targets import labelled_for
+
+        data = labelled_for(data, model.config.task)
     graph = options.graph or 0
     naming = Naming(data, graph)
     if options.graph is None and len(data) > 1:
@@ -33,8 +39,9 @@ def run(options: Namespace) -> None:
         twin = _shipped_twin(model, options.device)
         node = showcase_node(model, twin, data, graph) if node is None else node
         beside = record_around(twin, data, node, graph) if twin else None
-        view = {"layer": options.layer, "head": options.head, "hops": options.hops}
-        draw(record_around(model, data, node, graph), node, twin=beside, **view).save(options.out)
+        view = {name: getattr(options, name) for name in ("layer", "head", "hops", "beside")}
+        main = record_around(model, data, node, graph, as_changes(options.changes))
+        draw(main, node, twin=beside, **view).save(options.out)
     print(f"Wrote {options.out}", file=sys.stderr)
 
 
@@ -42,7 +49,8 @@ def _write_table(
     model: Model, data: Dataset, graph: int, node: int | None, options: Namespace
 ) -> None:
     """The whole graph, or a node's receptive field; every layer and head, or those named."""
-    frame = record(model, data, graph=graph, nodes=None if node is None else [node]).to_frame()
+    nodes = None if node is None else [node]
+    frame = record(model, data, graph=graph, nodes=nodes, changes=options.changes).to_frame()
     for column in ("layer", "head"):
         wanted = getattr(options, column)
         if wanted is None or wanted == "all":
@@ -53,7 +61,7 @@ def _write_table(
             )
         frame = frame[frame[column] == wanted]
     with atomic_write(options.out) as scratch:
-        frame.to_csv(scratch, index=False)
+        scratch.write_text(to_csv(frame), "utf-8")
 
 
 def _default_model(data: Dataset) -> str:

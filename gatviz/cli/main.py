@@ -48,6 +48,10 @@ def build_parser() -> argparse.ArgumentParser:
     command("list", "listing", "list data sets, scorers, recipes and models")
     fetch = command("fetch", "fetch", "download data sets, for use offline")
     fetch.add_argument("datasets", nargs="*", metavar="DATASET", help="default: all")
+    inspect = command("inspect", "inspection", "say what a file holds, and what was skipped")
+    _source_options(inspect, "FILE", "a file of molecules, or a graph")
+    inspect.add_argument("--json", action="store_true", help="print it as JSON")
+    _predict_options(command("predict", "predict", "predict a property of many molecules"))
     _train_options(command("train", "train", "train a model"))
     _draw_options(command("draw", "draw", "draw attention to a file"))
     return parser
@@ -59,8 +63,30 @@ def _app_options(app: argparse.ArgumentParser) -> None:
     app.add_argument("--models", metavar="DIR", help="a folder of models to offer every visitor")
 
 
+def _source_options(
+    command: argparse.ArgumentParser, name: str = "SOURCE", about: str = SOURCE_HELP
+) -> None:
+    command.add_argument("source", metavar=name, help=about)
+    graph = command.add_argument_group("for a graph file")
+    graph.add_argument("--nodes", metavar="FILE", help="a node table")
+    graph.add_argument(
+        "--directed", action=argparse.BooleanOptionalAction, help="default: as the file says"
+    )
+    graph.add_argument(
+        "--features", nargs="+", default=(), metavar="COLUMN", help="default: structural"
+    )
+    graph.add_argument("--weights", action="store_true", help="use edge weights as a feature")
+
+
+def _predict_options(predict: argparse.ArgumentParser) -> None:
+    _source_options(predict)
+    predict.add_argument("--model", default="esol-gatv2", help="a shipped name or a file")
+    predict.add_argument("--out", metavar="FILE", help="a CSV file; default: stdout")
+    predict.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
+
+
 def _train_options(train: argparse.ArgumentParser) -> None:
-    train.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    _source_options(train)
     train.add_argument("--scorer", help=", ".join(SCORERS))
     train.add_argument("--recipe", help=", ".join(RECIPES))
     train.add_argument("--seed", type=int, default=0)
@@ -70,20 +96,25 @@ def _train_options(train: argparse.ArgumentParser) -> None:
             f"--{name.replace('_', '-')}", type=kind, metavar="N", help=setting.meaning
         )
     train.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-    train.add_argument("--target", help="the quantity to predict")
+    train.add_argument("--target", help="a column, or crippen, gasteiger or communities")
+    train.add_argument("--kind", choices=("regression", "classes"), help="default: by the values")
     train.add_argument("--split", help="public, full, random or scaffold, where the data has it")
     train.add_argument("--out", metavar="FILE", help="default: a new file in your data folder")
     train.add_argument("--json", action="store_true", help="print the metrics as JSON")
 
 
 def _draw_options(draw: argparse.ArgumentParser) -> None:
-    draw.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
-    draw.add_argument("--out", metavar="FILE", required=True, help="ending in .html or .csv")
+    _source_options(draw)
+    draw.add_argument(
+        "--out", metavar="FILE", required=True, help="ending in .html, .svg, .png or .csv"
+    )
     draw.add_argument("--model", help="a shipped name or a file; default: the shipped GATv2")
     draw.add_argument("--node", help="a number or a name; default: one with sharp attention")
     draw.add_argument("--graph", type=int, help="which of many graphs or molecules, from 0")
     draw.add_argument("--layer", type=int)
     draw.add_argument("--head", type=_head, help="a number, mean or all")
+    draw.add_argument("--beside", help="the right panel: gcn, difference, contribution or flow")
+    draw.add_argument("--changes", nargs="+", default=(), metavar="CHANGE", help="such as edge.3.7")
     draw.add_argument("--hops", type=int, default=1, choices=(1, 2))
     draw.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
 

@@ -40,8 +40,13 @@ def run(options: Namespace) -> None:
 
 
 def _train_with_progress(options: Namespace) -> Model:
-    data = open_source(options.source)
-    given = vars(options)
+    data, given = open_source(options), dict(vars(options))
+    if data.fingerprint:
+        from gatviz.data.targets import with_target
+
+        read, data = data, with_target(data, options.target, options.kind)
+        given["target"] = None
+        print(*data.notes[len(read.notes) :], sep="\n", file=sys.stderr)
     choices = ("scorer", "recipe", "seed", "device", "target", "split", *SETTINGS)
     # The delay keeps the bar from appearing ahead of a refusal.
     with tqdm(unit=" epochs", leave=False, delay=0.05) as bar:

@@ -51,7 +51,7 @@ def to_dataset(name: str, row: DatasetRow, arrays: Arrays) -> Dataset:
     if "smiles" in arrays:
         from gatviz.data.molecules import benchmark_molecules
 
-        return replace(benchmark_molecules(name, arrays["smiles"]), task=row.task, labels=labels)
+        return benchmark_molecules(name, row.task, arrays["smiles"], labels)
     sizes = _long(arrays["sizes"])
     graph = Graph.build(_unpack_features(arrays), _long(arrays["edge_index"]), sizes=sizes)
     words = arrays["vocabulary"].tolist() if "vocabulary" in arrays else ()

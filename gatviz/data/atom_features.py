@@ -8,14 +8,19 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from rdkit import Chem
+from rdkit.Chem import rdMolDescriptors, rdPartialCharges
 
+from gatviz.data.raw_files import Progress
 from gatviz.graph import Graph
 
-NAME = "atoms"
 VERSION = 1
 
 _Hybrid, _Bond = Chem.HybridizationType, Chem.BondType
 ELEMENTS = (6, 7, 8, 9, 15, 16, 17, 35, 53, 5, 14, 34, 11, 19)
+ELEMENT_NAMES = (*map(Chem.GetPeriodicTable().GetElementSymbol, ELEMENTS), "other")
+BOND_NAMES = ("single", "double", "triple", "aromatic", "other")
+# The last features are properties that RDKit computes. A model that learns one is not shown them.
+COMPUTED_WIDTH = 5
 _ATOM_GROUPS = (
     ELEMENTS,
     (0, 1, 2, 3, 4),  # heavy neighbours
@@ -34,13 +39,17 @@ _BOND_GROUPS = (
 )
 
 
-def molecule_graph(molecules: Sequence[Chem.Mol]) -> Graph:
+def molecule_graph(molecules: Sequence[Chem.Mol], progress: Progress | None = None) -> Graph:
     """One part for each molecule, with atoms in the molecule's own order."""
     atoms: list[tuple[int, ...]] = []
     bonds: list[tuple[int, ...]] = []
-    for molecule in molecules:
+    computed: list[tuple[float, ...]] = []
+    for index, molecule in enumerate(molecules):
+        if progress and index % 500 == 0:
+            progress(f"Describing {len(molecules):,} molecules", index / len(molecules))
         bonds += _bond_rows(molecule, first_atom=len(atoms))
         atoms += _atom_rows(molecule)
+        computed += _computed_rows(molecule)
     bond_table = np.array(bonds, dtype=np.int64).reshape(-1, 2 + len(_BOND_GROUPS))
     ends = torch.from_numpy(bond_table[:, :2].T.copy())
     edge_index = torch.cat([ends, ends.flip(0)], 1)
@@ -52,7 +61,9 @@ def molecule_graph(molecules: Sequence[Chem.Mol]) -> Graph:
     # Few properties grow in step with size, so a sum over atoms needs to know how many there are.
     size = sizes.repeat_interleave(sizes)[:, None]
     columns = [_one_hot(np.array(atoms), _ATOM_GROUPS), bond_counts / 2, 3 / size, size.log() - 2.5]
-    features = torch.cat(columns, 1)
+    # Gasteiger's method has no numbers for metals. The factors bring each column near ±1.
+    scaled = torch.tensor(computed).nan_to_num(0, 0, 0) * torch.tensor([4, 4, 2, 1 / 3, 1 / 15])
+    features = torch.cat([*columns, scaled.clamp(-4, 4)], 1)
     return Graph.build(features, edge_index, bond_features, sizes=sizes)
 
 
@@ -73,6 +84,23 @@ def _atom_rows(molecule: Chem.Mol) -> list[tuple[int, ...]]:
             atom.GetNumRadicalElectrons(),
         )
         for index, atom in enumerate(atoms)
+    ]
+
+
+def _computed_rows(molecule: Chem.Mol) -> list[tuple[float, ...]]:
+    """Charge of the atom and of its hydrogens; Crippen logP and refractivity; polar area."""
+    copy = Chem.Mol(molecule, quickCopy=True)
+    rdPartialCharges.ComputeGasteigerCharges(copy)
+    atoms = map(copy.GetAtomWithIdx, range(copy.GetNumAtoms()))
+    shares = rdMolDescriptors._CalcCrippenContribs(copy), rdMolDescriptors._CalcTPSAContribs(copy)
+    return [
+        (
+            atom.GetDoubleProp("_GasteigerCharge"),
+            atom.GetDoubleProp("_GasteigerHCharge"),
+            *crippen,
+            area,
+        )
+        for atom, crippen, area in zip(atoms, *shares, strict=True)
     ]
 
 

@@ -27,19 +27,21 @@ def fetch_dataset(name: str, progress: Progress | None = None) -> None:
     """Download a benchmark unless it is here. Progress goes to stderr by default."""
     row = dataset_row(name)
     if not is_ready(row):
-        with _terminal_progress() as terminal:
+        with terminal_progress() as terminal:
             pyg_benchmarks.fetch(row, progress or terminal)
 
 
 @contextmanager
-def _terminal_progress() -> Iterator[Progress]:
+def terminal_progress() -> Iterator[Progress]:
     from tqdm import tqdm
 
     bars: dict[str, tqdm] = {}
 
     def show(activity: str, share: float) -> None:
         if activity not in bars:
-            bars[activity] = tqdm(desc=activity, total=1.0, bar_format="{l_bar}{bar}| {elapsed}")
+            bars[activity] = tqdm(
+                desc=activity, total=1.0, bar_format="{l_bar}{bar}| {elapsed}", leave=False
+            )
         bars[activity].update(share - bars[activity].n)
 
     try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from gatviz.config import Schema, Task
-from gatviz.errors import check_index
+from gatviz.errors import GatvizError, check_index
 from gatviz.graph import Graph
 
 if TYPE_CHECKING:
@@ -51,6 +51,12 @@ class Dataset:
     vocabulary: Sequence[str] = ()
     skipped: Sequence[Skipped] = ()
     notes: Sequence[str] = ()  # what a user should know about how it was read
+    # The rest is for users' files. A column has a text for each molecule, or each node.
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    feature_columns: Sequence[str] = ()
+    edge_weights: Tensor | None = None  # [edges], NaN where the file gives none
+    directed: bool = False
+    fingerprint: str = ""  # tells apart files of the same name
 
     def __len__(self) -> int:
         return self.graph.num_parts
@@ -59,6 +65,11 @@ class Dataset:
         size = f"{len(self):,} graph(s), {self.graph.num_nodes:,} nodes"
         skipped = f", {len(self.skipped)} record(s) skipped" if self.skipped else ""
         return f"Dataset({self.name!r}: {size}{skipped})"
+
+    @property
+    def remarks(self) -> list[str]:
+        """The skipped records and the notes, as sentences."""
+        return [*(f"Skipped {place}: {cause}." for place, cause in self.skipped), *self.notes]
 
     def node_range(self, graph: int) -> range:
         """Where one graph's nodes stand among all nodes."""
@@ -77,3 +88,17 @@ class Dataset:
 def schema_of(name: str, graph: Graph, version: int = 1) -> Schema:
     edge_width = 0 if graph.edge_features is None else graph.edge_features.shape[1]
     return Schema(name, graph.features.shape[1], edge_width, version)
+
+
+def find_column(columns: Iterable[str], wanted: str) -> str:
+    """A column's own spelling of a name, whatever the letter case."""
+    names = list(columns)
+    matches = [name for name in names if name.casefold() == str(wanted).strip().casefold()]
+    if wanted in names or matches:
+        return wanted if wanted in names else matches[0]
+    raise GatvizError(f"There is no column {wanted!r}. Choose from: {listed(names) or 'none'}.")
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more

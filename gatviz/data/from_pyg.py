@@ -36,6 +36,20 @@ def as_dataset(data: Any) -> Dataset:
     return dataset
 
 
+def one_pyg_graph(data: Any, index: int) -> Any:
+    """One graph as a PyG `Batch`. A user's own edges stay exactly as they gave them."""
+    from torch_geometric.data import Batch, Data
+
+    if isinstance(data, Dataset):
+        graph = data.graph.part(index)
+        between = graph.edges.senders != graph.edges.receivers
+        bonds = None if graph.edge_features is None else graph.edge_features[between]
+        data = Data(graph.features.to_dense(), graph.edge_index[:, between], bonds)
+    elif isinstance(data, Batch) or not isinstance(data, Data):
+        data = data[index]
+    return Batch.from_data_list([data])
+
+
 def _joined(data: Any) -> Any:
     from torch_geometric.data import Batch, Data
     from torch_geometric.data import Dataset as PygDataset

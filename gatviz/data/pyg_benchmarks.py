@@ -1,6 +1,7 @@
 """Benchmarks that PyG parses. Each is parsed once, and then read from a cache of plain arrays."""
 
 import contextlib
+import csv
 import hashlib
 import shutil
 import tempfile
@@ -51,7 +52,7 @@ def parse(source: Source, folder: Path) -> Arrays:
     """Run PyG on a copy of the files, since it writes beside them."""
     with tempfile.TemporaryDirectory() as root:
         copy = Path(root, source.folder)
-        copy.mkdir(parents=True)
+        copy.mkdir(parents=True, exist_ok=True)
         for file in source.files:
             shutil.copyfile(folder / file, copy / file)
         try:
@@ -132,6 +133,16 @@ def _molecules(source: Source, root: str) -> Arrays:
     return {"smiles": np.array([row.smiles.strip() for row in rows]), "labels": labels}
 
 
+def _smiles_table(source: Source, root: str) -> Arrays:
+    """A CSV file that PyG has no class for, with the SMILES first and the label last."""
+    with Path(root, source.folder, source.files[0]).open(encoding="utf-8", newline="") as file:
+        _, *rows = filter(None, csv.reader(file))
+    return {
+        "smiles": np.array([r[0] for r in rows]),
+        "labels": np.array([[float(r[-1])] for r in rows]),
+    }
+
+
 def _graph_arrays(data: Any, sizes: list[int]) -> Arrays:
     return pack_features(data.x.float()) | {
         "edge_index": data.edge_index.numpy().astype(np.min_scalar_type(data.num_nodes)),
@@ -140,4 +151,4 @@ def _graph_arrays(data: Any, sizes: list[int]) -> Arrays:
     }
 
 
-_PARSERS = {"PPI": _graphs_by_split, "MoleculeNet": _molecules}
+_PARSERS = {"PPI": _graphs_by_split, "MoleculeNet": _molecules, "": _smiles_table}

@@ -18,13 +18,13 @@ TIMEOUT_SECONDS = 20
 
 
 def download_dir(source: Source) -> Path:
-    return cache_dir() / "raw" / source.root / source.folder
+    return cache_dir() / "raw" / source.path
 
 
 def find(source: Source) -> Path | None:
     """The folder that holds every file: the user's own if it does, else our download."""
     own = raw_data_dir()
-    folders = [own / source.root / source.folder] if own else []
+    folders = [own / source.path] if own else []
     # A bare GPU server may lack platformdirs, and then has no downloads either.
     with contextlib.suppress(ModuleNotFoundError):
         folders.append(download_dir(source))
@@ -41,7 +41,7 @@ def download(source: Source, folder: Path, progress: Progress) -> None:
     mirror = os.environ.get("GATVIZ_MIRROR", "").rstrip("/")
     folder.mkdir(parents=True)
     for index, (file, url) in enumerate(source.urls.items()):
-        address = f"{mirror}/{source.root}/{source.folder}/{file}" if mirror else url
+        address = f"{mirror}/{source.path}/{file}" if mirror else url
 
         def report(share: float, index: int = index) -> None:
             progress(
@@ -64,7 +64,7 @@ class DownloadError(Exception):
         return GatvizError(
             f"Could not download {row.title}: {self}. Nothing was kept. Check the connection and "
             f"try again, or fetch its files by hand (the first is {first}), put them in "
-            f"FOLDER/{source.root}/{source.folder}, and set GATVIZ_DATA to FOLDER."
+            f"FOLDER/{source.path}, and set GATVIZ_DATA to FOLDER."
         )
 
 

@@ -1,53 +1,66 @@
 """Reading a user's file or SMILES."""
 
-import io
+import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
-from gatviz.data.dataset import Dataset, Skipped
-from gatviz.data.molecules import molecule_dataset
+from gatviz.data.dataset import Dataset
+from gatviz.data.own_graph import GraphOptions, graph_dataset
+from gatviz.data.own_molecules import TYPED, gather
+from gatviz.data.raw_files import Progress
+from gatviz.data.readers import graph_files
+from gatviz.data.readers.any_table import read_any_table, read_smiles_file
+from gatviz.data.readers.edge_table import add_node_table
+from gatviz.data.readers.mol2 import read_mol2
 from gatviz.data.readers.mol_blocks import read_blocks
-from gatviz.data.readers.records import Record
+from gatviz.data.readers.pdb import read_pdb
+from gatviz.data.readers.raw_graph import RawGraph
+from gatviz.data.readers.records import Records
 from gatviz.data.readers.smiles_lines import read_lines
-from gatviz.data.readers.structures import BadRecord, tidy
+from gatviz.data.readers.tables import TEXT_TABLES, WORKBOOKS, tables_of
+from gatviz.data.readers.upload import Upload, plain_newlines
 from gatviz.errors import GatvizError
 
-MAX_MEGABYTES = 100
-MAX_RECORDS = 100_000
-
-READERS: dict[str, Callable[[str], Iterator[Record]]] = {
-    ".smi": read_lines,
-    ".smiles": read_lines,
-    ".mol": read_blocks,
-    ".sdf": read_blocks,
-    ".sd": read_blocks,
+READERS: dict[str, Callable[[Upload], Records | RawGraph]] = {
+    **dict.fromkeys((".smi", ".smiles", ".cxsmiles", ".inchi"), read_smiles_file),
+    **dict.fromkeys((".sdf", ".sd", ".mol"), lambda upload: Records(read_blocks(upload.text))),
+    ".mol2": lambda upload: Records(read_mol2(upload.text)),
+    ".pdb": lambda upload: read_pdb(upload.text),
+    **dict.fromkeys((*TEXT_TABLES, *WORKBOOKS, ".edges", ".edgelist"), read_any_table),
+    ".graphml": graph_files.read_graphml,
+    ".gml": graph_files.read_gml,
+    ".gexf": graph_files.read_gexf,
+    ".json": graph_files.read_json,
 }
-# No SMILES ends like this, though "CCO.Cl" comes close.
-_FILE_ENDING = re.compile(r"\.(?![bcnops]+\d*$)[a-z][a-z0-9]{1,7}$")
+# No SMILES ends like this, though "CCO.Cl" and "C.c1ccccc1" come close.
+_FILE_ENDING = re.compile(r"\.(?![bcnops\d]+$)[a-z][a-z0-9]{1,7}$")
 
 
-def read(source: str | os.PathLike[str]) -> Dataset:
-    """Read molecules from a file, or from SMILES with one on each line.
+def read(
+    source: str | os.PathLike[str],
+    *,
+    nodes: str | os.PathLike[str] | None = None,
+    directed: bool | None = None,
+    features: Sequence[str] = (),
+    weights: bool = False,
+) -> Dataset:
+    """Read molecules or a graph from a file, or molecules from SMILES with one on each line.
 
-    Records that cannot be used are listed, with their causes, in the result's `skipped`.
+    Records that cannot be used are in the result's `skipped`, and choices that were made for you
+    are in its `notes`. The other arguments are for graphs: a node table, whether edges have a
+    direction, the node columns to use as features, and whether edge weights are one too.
     """
     if not isinstance(source, str | os.PathLike):
         raise GatvizError(f"Expected a file's path or SMILES text, not {type(source).__name__}.")
     if isinstance(source, str) and not names_a_file(source):
         return read_text(source)
-    path = Path(source).expanduser()
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_MEGABYTES * 10**6 + 1)
-    except OSError as error:
-        raise GatvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    return read_bytes(content, path.name)
+    options = GraphOptions(
+        directed, (features,) if isinstance(features, str) else tuple(features), weights
+    )
+    return read_upload(Upload.open(source), Upload.open(nodes) if nodes else None, options)
 
 
 def names_a_file(source: str) -> bool:
@@ -57,50 +70,33 @@ def names_a_file(source: str) -> bool:
 
 def read_text(text: str) -> Dataset:
     """Typed or pasted SMILES. Unlike `read`, this never opens a file."""
-    return _gather(read_lines(_newlines(text), typed=True), "SMILES")
+    data = gather(Records(read_lines(plain_newlines(text), typed=True)), TYPED)
+    return replace(data, fingerprint=_fingerprint(text.encode(errors="replace")))
 
 
-def read_bytes(content: bytes, name: str) -> Dataset:
-    """The content of a file, whose name gives its format."""
-    reader = READERS.get(Path(name).suffix.lower())
-    if reader is None:
-        raise GatvizError(f"gatviz cannot read {name}. It reads {', '.join(READERS)} files.")
-    if len(content) > MAX_MEGABYTES * 10**6:
-        raise GatvizError(f"{name} is over the limit of {MAX_MEGABYTES} MB. Split it up.")
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if text is None:
-        raise GatvizError(f"{name} is not a text file. Save it as UTF-8 text.")
-    return _gather(reader(_newlines(str(text))), name)
+def read_upload(
+    upload: Upload,
+    nodes: Upload | None = None,
+    options: GraphOptions | None = None,
+    progress: Progress | None = None,
+) -> Dataset:
+    options = options or GraphOptions()
+    if upload.ending not in READERS:
+        raise GatvizError(f"gatviz cannot read {upload.name}. It reads {', '.join(READERS)} files.")
+    found = READERS[upload.ending](upload)
+    if isinstance(found, RawGraph):
+        if nodes:
+            add_node_table(found, tables_of(nodes)[0])
+        data = graph_dataset(found, upload.name, options)
+    elif nodes or options != GraphOptions():
+        raise GatvizError(f"{upload.name} holds molecules, so the options for graphs do not apply.")
+    else:
+        data = gather(found, upload.name, progress)
+    parts = (upload.content, nodes.content if nodes else b"", repr(data.directed).encode())
+    return replace(data, fingerprint=_fingerprint(*parts))
 
 
-def _newlines(text: str) -> str:
-    return io.StringIO(text, newline=None).read()
-
-
-def _gather(found: Iterable[Record], source: str) -> Dataset:
-    records = list(islice(found, MAX_RECORDS + 1))
-    if len(records) > MAX_RECORDS:
-        raise GatvizError(f"{source} is over the limit of {MAX_RECORDS:,} records. Split it up.")
-    molecules, names, skipped, notes = [], [], [], []
-    for record in records:
-        try:
-            molecule, note = tidy(record.parse())
-        except BadRecord as cause:
-            skipped.append(Skipped(record.place, str(cause)))
-            continue
-        molecules.append(molecule)
-        names.append(record.name)
-        notes += [f"In {record.place}, {note}."] if note else []
-    if not molecules:
-        raise GatvizError(_why_nothing(source, skipped))
-    data = molecule_dataset(source, molecules, names)
-    return replace(data, skipped=tuple(skipped), notes=tuple(notes))
-
-
-def _why_nothing(source: str, skipped: list[Skipped]) -> str:
-    if not skipped:
-        return f"{source} holds no molecules: it is empty."
-    if len(skipped) == 1:
-        return f"Cannot read {'this' if source == 'SMILES' else source}: {skipped[0].cause}."
-    first = skipped[0]
-    return f"None of the {len(skipped):,} records can be read. In {first.place}, {first.cause}."
+def _fingerprint(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[
+        :16
+    ]

@@ -10,6 +10,8 @@ from gatviz.data.dataset import Dataset, Split
 from gatviz.errors import GatvizError, look_up
 
 HELD_OUT_SHARE = 0.1
+# With fewer graphs than this, a node task holds out nodes, and not whole graphs.
+MIN_GRAPHS = 10
 
 
 def split_names(data: Dataset) -> list[str]:
@@ -23,7 +25,9 @@ def get_split(data: Dataset, name: str) -> Split:
     if name in data.splits:
         return data.splits[name]
     examples = data.labelled()
-    split = grouped_split(examples, _groups(data, examples, name), largest_first=name == "scaffold")
+    split = grouped_split(
+        examples, groups_of(data, examples, name), largest_first=name == "scaffold"
+    )
     if not all(map(len, split)):
         raise GatvizError(
             f"{len(examples)} labelled example(s) are too few, or too alike, for a {name} split "
@@ -41,12 +45,12 @@ def role_of(example: int, split: Split) -> str | None:
 def grouped_split(examples: Tensor, groups: np.ndarray, largest_first: bool = False) -> Split:
     """About 80/10/10, with each group wholly on one side.
 
-    Groups are taken in a fixed random order, or with the largest kept for training.
+    Groups are taken in a fixed random order, or as in MoleculeNet's scaffold split: the
+    smallest and earliest are tested on, and the largest are trained on.
     """
     sizes = np.bincount(groups)
-    order = np.random.default_rng(0).permutation(len(sizes))
-    if largest_first:
-        order = order[np.argsort(sizes[order], kind="stable")]
+    shuffled = np.random.default_rng(0).permutation(len(sizes))
+    order = np.argsort(sizes, kind="stable") if largest_first else shuffled
     before = np.cumsum(sizes[order]) - sizes[order]
     quota = max(1, round(HELD_OUT_SHARE * len(examples)))
     sides = np.empty(len(sizes), dtype=int)
@@ -55,9 +59,10 @@ def grouped_split(examples: Tensor, groups: np.ndarray, largest_first: bool = Fa
     return Split(train, val, test)
 
 
-def _groups(data: Dataset, examples: Tensor, name: str) -> np.ndarray:
+def groups_of(data: Dataset, examples: Tensor, name: str) -> np.ndarray:
+    """A number for each example. Examples with the same number must stay on one side."""
     if data.task and data.task.level == "node":
-        if len(data) < 3:
+        if len(data) < MIN_GRAPHS:
             return np.arange(len(examples))
         examples = torch.bucketize(examples, data.graph.parts[1:], right=True)
     keys: Sequence[Hashable] = examples.tolist()

@@ -1,11 +1,14 @@
 """A training job is a folder. The app and the worker speak only through its files."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gatviz.catalogue.shipped import SUFFIX
+from gatviz.data.readers.upload import Upload
+from gatviz.jobs.own_data import OwnData, Reading
 from gatviz.paths import atomic_write
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
@@ -19,6 +22,9 @@ class Request:
     recipe: str
     seed: int = 0
     changes: dict[str, Any] = field(default_factory=dict)
+    split: str | None = None
+    metric: str = "accuracy"
+    reading: Reading | None = None  # for a visitor's own files
 
     @property
     def scorers(self) -> list[str]:
@@ -45,7 +51,18 @@ class Job:
 
     @property
     def request(self) -> Request:
-        return Request(**json.loads((self.folder / "request.json").read_text("utf-8")))
+        fields = json.loads((self.folder / "request.json").read_text("utf-8"))
+        if how := fields.pop("reading"):
+            frozen: dict[str, Any] = {
+                k: tuple(v) if isinstance(v, list) else v for k, v in how.items()
+            }
+            fields["reading"] = Reading(**frozen)
+        return Request(**fields)
+
+    @property
+    def source(self) -> str | OwnData:
+        request = self.request
+        return OwnData(self.folder, request.reading) if request.reading else request.dataset
 
     @property
     def progress_path(self) -> Path:
@@ -63,7 +80,9 @@ class Job:
     def model_path(self, scorer: str) -> Path:
         return self.folder / f"{scorer}{SUFFIX}"
 
-    def create(self, request: Request) -> None:
+    def create(self, request: Request, files: Sequence[Upload] = ()) -> None:
+        if request.reading:
+            OwnData(self.folder, request.reading).keep(files)
         self._write("request.json", asdict(request))
 
     def curves(self) -> dict[str, list[dict[str, float]]]:

@@ -4,8 +4,10 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from gatviz.data.readers.upload import Upload
 from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job, Request, Status
 from gatviz.jobs.store import Store
@@ -26,7 +28,7 @@ class JobQueue:
         # In order of arrival. A job has no process while it waits.
         self._active: dict[Job, subprocess.Popen[bytes] | None] = {}
 
-    def submit(self, store: Store, request: Request) -> Job:
+    def submit(self, store: Store, request: Request, files: Sequence[Upload] = ()) -> Job:
         with self._lock:
             if (
                 sum(store.folder in job.folder.parents for job in self._active)
@@ -37,7 +39,7 @@ class JobQueue:
                 )
             if len(self._active) >= self._limit:
                 raise GatvizError("The training queue is full. Try again in a minute.")
-            job = store.new_job(request)
+            job = store.new_job(request, files)
             self._active[job] = None
         self._pool.submit(self._run_next)
         return job

@@ -56,13 +56,9 @@ class Replay:
         """The record after an epoch. Scores and values were not kept, and are NaN."""
         frame, final, layers = self.epochs.index(epoch), self._final, []
         for index, layer in enumerate(final.layers):
-            kept = np.isin(layer.receivers, final.nodes)
             weights = self._stacks[f"weights{index}"][frame]
-            edges = {
-                name: getattr(layer, name)[kept]
-                for name in ("senders", "receivers", "gcn", "added")
-            }
             blank = {"scores": weights * np.nan, "values": layer.values * np.nan}
-            layers.append(replace(layer, weights=weights, **edges, **blank))
+            shown = layer.only(np.isin(layer.receivers, final.nodes))
+            layers.append(replace(shown, weights=weights, **blank))
         outputs = {name: self._stacks[name][frame] for name in ("outputs", "node_outputs")}
         return replace(final, layers=tuple(layers), **outputs)

@@ -3,14 +3,16 @@
 import hashlib
 import shutil
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from gatviz.attention.capture import check_features
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.shipped import SUFFIX
-from gatviz.data import atom_features
+from gatviz.config import ATOMS
 from gatviz.data.benchmarks import load_dataset
 from gatviz.data.read import read_text
+from gatviz.data.readers.upload import Upload
 from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job, Request
 from gatviz.nn.model import Model
@@ -32,14 +34,14 @@ class Store:
         found = (Job(path.parent) for path in self.folder.glob("jobs/*/request.json"))
         return sorted(found, key=lambda job: -job.number)
 
-    def new_job(self, request: Request) -> Job:
+    def new_job(self, request: Request, files: Sequence[Upload] = ()) -> Job:
         with _numbering:
             jobs = self.jobs()
             if len(jobs) >= MAX_JOBS:
                 raise GatvizError(f"You have {MAX_JOBS} runs, the limit. Delete one first.")
             job = Job(self.folder / "jobs" / str(jobs[0].number + 1 if jobs else 1))
             self.delete(job)
-            job.create(request)
+            job.create(request, files)
         return job
 
     def delete(self, job: Job) -> None:
@@ -58,15 +60,18 @@ class Store:
         with atomic_write(path) as scratch:
             scratch.write_bytes(content)
             try:
-                _check_usable(load_model(scratch, "cpu"))
+                _check_usable(load_model(scratch, "cpu"), self.jobs())
             except GatvizError as error:
                 raise GatvizError(str(error).replace(scratch.name, name)) from error
         return path
 
 
-def _check_usable(model: Model) -> None:
-    if model.config.schema.name == atom_features.NAME:
+def _check_usable(model: Model, jobs: list[Job]) -> None:
+    if model.config.schema.name == ATOMS:
         return check_features(model.config, read_text("C"))
+    readings = (job.request.reading for job in jobs)
+    if any(how and how.fingerprint == model.provenance.fingerprint for how in readings):
+        return None
     trained_on = model.provenance.dataset
     if base_name(trained_on) not in DATASETS:
         raise GatvizError(

@@ -8,10 +8,10 @@ from dataclasses import asdict
 from itertools import zip_longest
 from pathlib import Path
 
-from gatviz.data.benchmarks import load_dataset
 from gatviz.devices import choose_device
 from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job
+from gatviz.jobs.own_data import load_source
 from gatviz.jobs.replay import Recorder
 from gatviz.training.plan import make_plan
 from gatviz.training.run import Run, memory_guard
@@ -29,11 +29,11 @@ def work(job: Job) -> None:
 
 def _train(job: Job) -> None:
     request = job.request
-    data, device = load_dataset(request.dataset), choose_device()
+    data, device = load_source(job.source), choose_device()
     runs = {
         scorer: Run(
             data,
-            make_plan(data, scorer, request.recipe, request.seed, changes=request.changes),
+            make_plan(data, scorer, request.recipe, request.seed, request.split, request.changes),
             device,
             watch_distance=True,
         )

@@ -56,10 +56,15 @@ def with_positions(graph: Graph, steps: int) -> Graph:
     return replace(graph, features=torch.cat([graph.features.to_dense(), *returns[1:]], 1))
 
 
+def fits_all_pairs(graph: Graph) -> bool:
+    sizes = graph.parts.diff()
+    return int(sizes.max()) <= MAX_NODES and int(sizes.square().sum()) <= MAX_PAIRS
+
+
 def _checked_sizes(graph: Graph) -> Tensor:
     sizes = graph.parts.diff()
-    largest, pairs = int(sizes.max()), int(sizes.square().sum())
-    if largest > MAX_NODES or pairs > MAX_PAIRS:
+    if not fits_all_pairs(graph):
+        largest, pairs = int(sizes.max()), int(sizes.square().sum())
         raise GatvizError(
             f"This is too large for the Transformer, which attends over all pairs of nodes: the "
             f"largest graph has {largest:,} nodes (the limit is {MAX_NODES}), and there are "

@@ -1,5 +1,6 @@
 """The one graph attention layer."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -19,6 +20,13 @@ class Workings(NamedTuple):
     scores: Tensor  # [edges, heads]
     weights: Tensor  # [edges, heads]
     values: Tensor  # [senders, heads, channels]
+    queries: Tensor  # [receivers, heads, ...]
+    keys: Tensor  # [senders, heads, ...]
+    skip: Tensor | None = None  # [receivers, width], what a skip connection carries past the layer
+
+
+# Replaces a layer's weights, to ask "what if".
+Reweigh = Callable[[Tensor, Block], Tensor] | None
 
 
 class AttentionLayer(nn.Module):
@@ -48,14 +56,20 @@ class AttentionLayer(nn.Module):
         self.weight_dropout = weight_dropout
         self.value_dropout = value_dropout
 
-    def forward(self, h: Features, block: Block, noise: Noise = None) -> tuple[Tensor, Workings]:
+    def forward(
+        self, h: Features, block: Block, noise: Noise = None, reweigh: Reweigh = None
+    ) -> tuple[Tensor, Workings]:
         values = self.scorer.by_head(self.project(h))
-        scores = self.scorer(h, values, block)
+        queries, keys = self.scorer.sides(h, values, block)
+        scores = self.scorer(queries, keys, block)
         weights = self.scorer.normalise(scores, block)
+        weights = reweigh(weights, block) if reweigh else weights
         heads = weighted_sum(
             dropout(weights, self.weight_dropout, noise),
             dropout(values, self.value_dropout, noise),
             block.edges,
         )
-        merged = heads.flatten(1) if self.concat else heads.mean(1)
-        return merged + self.bias, Workings(scores, weights, values)
+        return self.merge(heads) + self.bias, Workings(scores, weights, values, queries, keys)
+
+    def merge(self, heads: Tensor) -> Tensor:
+        return heads.flatten(1) if self.concat else heads.mean(1)

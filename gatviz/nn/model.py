@@ -4,27 +4,34 @@ from __future__ import annotations
 
 import os
 import pkgutil
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 
 from gatviz.catalogue.scorers import SCORERS
+from gatviz.changes import Changes
 from gatviz.config import Card, Metrics, ModelConfig
 from gatviz.edges import Edges, Features, SparseRows
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
 from gatviz.nn.all_pairs import PAIR_FLAGS, all_pairs, with_positions
-from gatviz.nn.blocks import Block, receptive_field
+from gatviz.nn.blocks import Block, Sampling, receptive_field
 from gatviz.nn.dropout import Noise, dropout
 from gatviz.nn.layer import Workings
 from gatviz.nn.projection import Projection
 from gatviz.nn.scorers import Sizes
 from gatviz.nn.sparse import receiver_totals, weighted_sum
 from gatviz.nn.stage import FeedForward, Stage
+from gatviz.nn.steering import Steer, surviving
 from gatviz.nn.weights_file import write_weights
+
+# Held while torch's global random numbers are in use, since the app runs in many threads.
+SEEDING = threading.RLock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +58,7 @@ class Model(nn.Module):
         super().__init__()
         self.config, self.card = config, card
         design, outputs = config.design, len(config.task.outputs)
-        inputs = config.schema.node_width + design.positions
+        inputs = config.schema.node_width - design.withheld + design.positions
         self.embed = Projection(inputs, design.width) if design.input_projection else None
         first = design.width if design.input_projection else inputs
         self.stages = nn.ModuleList(
@@ -66,42 +73,60 @@ class Model(nn.Module):
         self.register_buffer("scale", torch.ones(outputs))
         self.bias = nn.Parameter(torch.zeros(outputs)) if self._rescales else None
 
-    def forward(self, batch: Batch, noise: Noise = None) -> Pass:
+    def forward(self, batch: Batch, noise: Noise = None, steer: Steer | None = None) -> Pass:
         h, layers = batch.features, []
         if self.embed:
-            h = self.embed(dropout(h, self.config.design.dropout, noise))
-        for stage, block in zip(self.stages, batch.blocks, strict=True):
-            h, workings = stage(h, block, noise)
+            design = self.config.design
+            h = self.embed(dropout(h, design.dropout if design.drops_features else 0, noise))
+        for index, (stage, block) in enumerate(zip(self.stages, batch.blocks, strict=True)):
+            h, workings = stage(h, block, noise, partial(steer, index) if steer else None)
             layers.append(workings)
         assert isinstance(h, Tensor)
-        node_outputs = self.readout(h) if self.readout else h
-        if self.bias is None:
-            return Pass(node_outputs, node_outputs, layers)
-        totals = node_outputs = node_outputs * self.scale
+        totals = node_outputs = self.read_out(h)
         if batch.pooling is not None:
             ones = totals.new_ones(len(batch.pooling), 1)
             totals = weighted_sum(ones, totals[:, None], batch.pooling).squeeze(1)
-        return Pass(totals + self.bias, node_outputs, layers)
+        return Pass(totals if self.bias is None else totals + self.bias, node_outputs, layers)
 
-    def adapt(self, graph: Graph) -> Graph:
+    def read_out(self, h: Tensor) -> Tensor:
+        outputs = self.readout(h) if self.readout else h
+        return outputs if self.bias is None else outputs * self.scale
+
+    def adapt(self, graph: Graph, changes: Changes = ()) -> Graph:
         """The graph as this model sees it, on this model's device."""
         design, graph = self.config.design, graph.to(self.device)
+        if design.withheld:
+            graph = replace(graph, features=graph.features.to_dense()[:, : -design.withheld])
+        if removals := tuple(change for change in changes if change.kind in ("edge", "node")):
+            graph = graph.with_only(surviving(removals, *graph.edge_index))
         graph = with_positions(graph, design.positions) if design.positions else graph
-        return all_pairs(graph) if design.all_pairs else graph
+        if not design.all_pairs:
+            return graph
+        # A Transformer still attends across a removed edge, but not to a removed node.
+        graph, nodes = all_pairs(graph), tuple(c for c in changes if c.kind == "node")
+        return graph.with_only(surviving(nodes, *graph.edge_index), False) if nodes else graph
 
-    def batch(self, graph: Graph, examples: Tensor) -> Batch:
+    def batch(self, graph: Graph, examples: Tensor, sampling: Sampling | None = None) -> Batch:
         """The receptive field of some nodes, or parts, of an adapted graph, in rising order."""
         nodes, pooling = examples, None
         if self.config.task.level == "graph":
             offsets, nodes = graph.nodes_of(examples)
             pooling = Edges(offsets, torch.arange(len(nodes), device=nodes.device), len(nodes))
-        blocks = receptive_field(graph, nodes, self.config.design.layers)
+        blocks = receptive_field(graph, nodes, self.config.design.layers, sampling)
         features = _normalised(graph.features[blocks[0].nodes], self.config.design.normalise)
         return Batch(features, blocks, pooling)
 
     @property
     def device(self) -> torch.device:
         return self.scale.device
+
+    @property
+    def heads(self) -> list[int]:
+        """How many each layer has."""
+        return [self.stage(index).layer.scorer.sizes.heads for index in range(len(self.stages))]
+
+    def stage(self, index: int) -> Stage:
+        return cast(Stage, self.stages[index])
 
     @property
     def provenance(self) -> Card:
@@ -136,6 +161,13 @@ class Model(nn.Module):
         edge_inputs = config.schema.edge_width + PAIR_FLAGS * design.all_pairs
         scorer = pkgutil.resolve_name(SCORERS[config.scorer].definition)
         return Stage(scorer(Sizes(inputs, *shape, edge_inputs)), design, final)
+
+
+def seeded_model(config: ModelConfig, seed: int, card: Card | None = None) -> Model:
+    """Built on the CPU, so a seed gives the same start everywhere. Others' random numbers stay."""
+    with SEEDING, torch.random.fork_rng(devices=[]), torch.device("cpu"):
+        torch.default_generator.manual_seed(seed)
+        return Model(config, card)
 
 
 def _normalised(features: Features, norm: str) -> Features:

@@ -1,5 +1,9 @@
 """How much should receiver i listen to sender j? Each class gives one answer.
 
+Every learned score has two halves. `sides` works on nodes, and gives each receiver a query and
+each sender a key. `forward` works on edges, and compares the two: by adding them (`GAT` and
+`Additive`) or by multiplying them (`Multiplicative`).
+
 `h` is the layer's input, [senders, inputs], and `z = W h` its projection, [senders, heads,
 channels]. Scores and weights are [edges, heads].
 """
@@ -13,10 +17,12 @@ from torch.nn.functional import leaky_relu
 
 from gatviz.edges import Features
 from gatviz.nn.blocks import Block
+from gatviz.nn.chunks import over_pairs
 from gatviz.nn.projection import Projection, glorot
 from gatviz.nn.sparse import edge_dot, pair_sums, softmax
 
 SLOPE = 0.2
+Sides = tuple[Tensor, Tensor]
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Sizes:
 
 
 class Scorer(nn.Module):
-    """A subclass defines `forward(h, z, block)`, which returns the scores."""
+    """A subclass defines `sides`, and `forward(queries, keys, block)` for the scores."""
 
     # Whether z = W h has a bias, as it does in the PyG layer of the same name.
     value_bias = False
@@ -41,7 +47,13 @@ class Scorer(nn.Module):
         super().__init__()
         self.sizes = sizes
 
+    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+        """Queries [receivers, heads, ...] and keys [senders, heads, ...]. By default, none."""
+        return z[:0], z[:0]
+
     def normalise(self, scores: Tensor, block: Block) -> Tensor:
+        if block.stands_for is not None:
+            scores = scores + block.stands_for.log()[:, None]
         return softmax(scores, block.edges)
 
     def by_head(self, rows: Tensor) -> Tensor:
@@ -54,13 +66,17 @@ class Scorer(nn.Module):
 
 def plus_edge_term(rows: Tensor, project: Projection | None, block: Block) -> Tensor:
     """Add the projected edge features, if the model has any."""
-    return rows if project is None else rows + project(block.edge_features).view(rows.shape)
+    return rows if project is None else rows + project(block.edge_features)
 
 
 def dot_by_head(rows: Tensor, a: Tensor) -> Tensor:
     """`(rows * a).sum(-1)` as one matrix product, which spares a copy of `rows`."""
     heads = torch.eye(len(a), dtype=a.dtype, device=a.device)
     return rows.flatten(1) @ (a[:, :, None] * heads[:, None]).flatten(0, 1)
+
+
+def times_by_head(rows: Tensor, matrices: Tensor) -> Tensor:
+    return torch.einsum("nhc,hcd->nhd", rows, matrices).contiguous()
 
 
 class GAT(Scorer):
@@ -76,20 +92,42 @@ class GAT(Scorer):
         self.a_sender = glorot(sizes.heads, sizes.channels)
         self.edge = self.edge_projection(sizes.heads)
 
-    def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
-        receiver_part = block.keep_receivers(dot_by_head(z, self.a_receiver))
-        sender_part = dot_by_head(z, self.a_sender)
-        total = pair_sums(receiver_part, sender_part, block.edges)
-        return leaky_relu(plus_edge_term(total, self.edge, block), SLOPE)
+    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+        return block.keep_receivers(dot_by_head(z, self.a_receiver)), dot_by_head(z, self.a_sender)
+
+    def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
+        total = plus_edge_term(pair_sums(queries, keys, block.edges), self.edge, block)
+        return leaky_relu(total, SLOPE, inplace=True)
 
 
-class GATv2(Scorer):
+class Additive(Scorer):
+    """e_ij = aᵀ bend(q_i + k_j), where `bend` is a nonlinearity."""
+
+    a: nn.Parameter
+    edge: Projection | None
+    bend_name: str
+
+    def bend(self, pairs: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
+        weights = [self.a, self.edge.weight] if self.edge else [self.a]
+        return over_pairs(self._score, block, queries, keys, *weights)
+
+    def _score(self, pairs: Tensor, features: Tensor, a: Tensor, *edge: Tensor) -> Tensor:
+        if edge:
+            pairs = torch.addmm(pairs.flatten(1), features, edge[0]).view(pairs.shape)
+        return dot_by_head(self.bend(pairs), a)
+
+
+class GATv2(Additive):
     """e_ij = aᵀ LeakyReLU(W_r h_i + z_j). Brody et al. 2022.
 
     The nonlinearity comes before `a`, so each receiver can have its own ranking.
     """
 
     value_bias = True
+    bend_name = "LeakyReLU"
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__(sizes)
@@ -97,29 +135,17 @@ class GATv2(Scorer):
         self.a = glorot(sizes.heads, sizes.channels)
         self.edge = self.edge_projection(sizes.width)
 
-    def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
-        queries = self.by_head(self.receiver(h, block.own))
-        pairs = plus_edge_term(pair_sums(queries, z, block.edges), self.edge, block)
-        return dot_by_head(leaky_relu(pairs, SLOPE, inplace=True), self.a)
+    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+        return self.by_head(self.receiver(h, block.own)), z
+
+    def bend(self, pairs: Tensor) -> Tensor:
+        return leaky_relu(pairs, SLOPE)
 
 
-class Bilinear(Scorer):
-    """e_ij = z_iᵀ M z_j, with one matrix M for each head."""
-
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__(sizes)
-        # Small, so that training starts near uniform attention whatever the width.
-        start = glorot(sizes.heads, sizes.channels, sizes.channels) / math.sqrt(sizes.channels)
-        self.m = nn.Parameter(start)
-        self.edge = self.edge_projection(sizes.heads)
-
-    def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
-        queries = torch.einsum("nhc,hcd->nhd", block.keep_receivers(z), self.m)
-        return plus_edge_term(edge_dot(queries, z, block.edges), self.edge, block)
-
-
-class MLP(Scorer):
+class MLP(Additive):
     """e_ij = aᵀ tanh(U [z_i ‖ z_j] + b): a network with one hidden layer, for each head."""
+
+    bend_name = "tanh"
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__(sizes)
@@ -129,14 +155,38 @@ class MLP(Scorer):
         self.a = glorot(sizes.heads, sizes.channels)
         self.edge = self.edge_projection(sizes.width)
 
-    def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
-        queries = torch.einsum("nhc,hcd->nhd", block.keep_receivers(z), self.u_receiver) + self.b
-        keys = torch.einsum("nhc,hcd->nhd", z, self.u_sender)
-        pairs = plus_edge_term(pair_sums(queries, keys, block.edges), self.edge, block)
-        return dot_by_head(pairs.tanh_(), self.a)
+    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+        queries = times_by_head(block.keep_receivers(z), self.u_receiver) + self.b
+        return queries, times_by_head(z, self.u_sender)
+
+    def bend(self, pairs: Tensor) -> Tensor:
+        return pairs.tanh()
 
 
-class Dot(Scorer):
+class Multiplicative(Scorer):
+    """e_ij = q_i · k_j."""
+
+    edge: Projection | None
+
+    def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
+        return plus_edge_term(edge_dot(queries, keys, block.edges), self.edge, block)
+
+
+class Bilinear(Multiplicative):
+    """e_ij = z_iᵀ M z_j, with one matrix M for each head."""
+
+    def __init__(self, sizes: Sizes) -> None:
+        super().__init__(sizes)
+        # Small, so that training starts near uniform attention whatever the width.
+        start = glorot(sizes.heads, sizes.channels, sizes.channels) / math.sqrt(sizes.channels)
+        self.m = nn.Parameter(start)
+        self.edge = self.edge_projection(sizes.heads)
+
+    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+        return times_by_head(block.keep_receivers(z), self.m), z
+
+
+class Dot(Multiplicative):
     """e_ij = (Q h_i)ᵀ(K h_j) / √channels: the Transformer's score. Vaswani et al. 2017."""
 
     value_bias = True
@@ -147,13 +197,12 @@ class Dot(Scorer):
         self.key = Projection(sizes.inputs, sizes.width)
         self.edge = self.edge_projection(sizes.heads)
 
-    def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
+    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
         queries = self.by_head(self.query(h, block.own)) / math.sqrt(self.sizes.channels)
-        keys = self.by_head(self.key(h))
-        return plus_edge_term(edge_dot(queries, keys, block.edges), self.edge, block)
+        return queries, self.by_head(self.key(h))
 
 
-class Symmetric(Scorer):
+class Symmetric(Multiplicative):
     """e_ij = Σ_c m_c z_ic z_jc, which equals e_ji.
 
     The weights still differ by direction, since i and j normalise over different neighbours.
@@ -164,23 +213,22 @@ class Symmetric(Scorer):
         self.m = nn.Parameter(torch.full((sizes.heads, sizes.channels), sizes.channels**-0.5))
         self.edge = self.edge_projection(sizes.heads)
 
-    def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
-        queries = block.keep_receivers(z) * self.m
-        return plus_edge_term(edge_dot(queries, z, block.edges), self.edge, block)
+    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+        return block.keep_receivers(z) * self.m, z
 
 
 class Uniform(Scorer):
     """e_ij = 0, so a node takes the mean. The fair control for any claim about attention."""
 
-    def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
-        return z.new_zeros(len(block.edges), self.sizes.heads)
+    def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
+        return keys.new_zeros(len(block.edges), self.sizes.heads)
 
 
 class GCN(Scorer):
     """The fixed weight 1 / √(d_i d_j), with no softmax. Kipf and Welling 2017."""
 
-    def forward(self, h: Features, z: Tensor, block: Block) -> Tensor:
-        return block.gcn.to(z.dtype)[:, None].expand(-1, self.sizes.heads)
+    def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
+        return block.gcn.to(keys.dtype)[:, None].expand(-1, self.sizes.heads)
 
     def normalise(self, scores: Tensor, block: Block) -> Tensor:
-        return scores
+        return scores if block.stands_for is None else scores * block.stands_for[:, None]

@@ -9,7 +9,7 @@ from gatviz.config import Design
 from gatviz.edges import Features
 from gatviz.nn.blocks import Block
 from gatviz.nn.dropout import Noise, dropout
-from gatviz.nn.layer import AttentionLayer, Workings
+from gatviz.nn.layer import AttentionLayer, Reweigh, Workings
 from gatviz.nn.projection import Projection
 from gatviz.nn.scorers import Scorer
 
@@ -57,16 +57,20 @@ class Stage(nn.Module):
             self.feed_forward = FeedForward(width, hidden, width, design.dropout)
             self.output_norm = self._norm(width)
 
-    def forward(self, h: Features, block: Block, noise: Noise = None) -> tuple[Tensor, Workings]:
-        out, workings = self.layer(dropout(h, self.design.dropout, noise), block, noise)
+    def forward(
+        self, h: Features, block: Block, noise: Noise = None, reweigh: Reweigh = None
+    ) -> tuple[Tensor, Workings]:
+        out, workings = self.layer(dropout(h, self.design.dropout, noise), block, noise, reweigh)
+        skip = self._skipped(h, block) if self.design.residual else None
+        return self.finish(out, skip, noise), workings._replace(skip=skip)
+
+    def finish(self, out: Tensor, skip: Tensor | None, noise: Noise = None) -> Tensor:
+        """What each node does alone, once it has heard its neighbours."""
+        out = self.mix(out) if self.encoder else out
+        out = self.norm(out if skip is None else out + skip)
         if self.encoder:
-            out = self.mix(out)
-        if self.design.residual:
-            out = out + self._skipped(h, block)
-        out = self.norm(out)
-        if self.encoder:
-            return self.output_norm(out + self.feed_forward(out, noise)), workings
-        return out if self.final else ACTIVATIONS[self.design.activation](out), workings
+            return self.output_norm(out + self.feed_forward(out, noise))
+        return out if self.final else ACTIVATIONS[self.design.activation](out)
 
     def _skipped(self, h: Features, block: Block) -> Tensor:
         return self.skip(h, block.own) if self.skip else block.keep_receivers(h.to_dense())

@@ -1,21 +1,30 @@
 """From a record to a Scene."""
 
 import math
+import zlib
+from dataclasses import replace
 
 import numpy as np
 
 from gatviz.analysis.overview import sharpest_node
+from gatviz.analysis.predictions import unlike_training
+from gatviz.analysis.pushes import parts_of
+from gatviz.analysis.shares import find_sorted
+from gatviz.attention.capture import again
 from gatviz.attention.record import Attention
 from gatviz.catalogue.scorers import model_title
 from gatviz.data.dataset import NO_CLASS
-from gatviz.errors import GatvizError, check_index
-from gatviz.scene import scales
+from gatviz.data.naming import Naming
+from gatviz.errors import GatvizError, check_index, look_up
+from gatviz.nn.model import Model
+from gatviz.scene import scales, what_if
 from gatviz.scene.coats import Painter
 from gatviz.scene.field import Field, numbers, take
+from gatviz.scene.influence import contribution, flow
 from gatviz.scene.layout import Layout
-from gatviz.scene.naming import Naming
 from gatviz.scene.rings import MAX_NEIGHBOURS, ring_layout
-from gatviz.scene.types import Group, Matrix, Row, Scene
+from gatviz.scene.steps import build_steps
+from gatviz.scene.types import Column, Group, Matrix, Row, Scene
 from gatviz.scene.verdicts import verdicts
 from gatviz.scene.views import MEAN, OVERLAY, ViewGrid
 
@@ -33,38 +42,65 @@ def build_scene(
     magnify: float = 1,
     twin: Attention | None = None,
     other: Attention | None = None,
+    output: int | str | None = None,
+    beside: str | None = None,
+    steps: tuple[int, int] | None = None,
+    influence: bool = True,
 ) -> Scene:
-    """Every layer and head at once. `twin` adds GCN's prediction, and `other` a second model."""
+    """Every layer and head at once. `twin` adds GCN's prediction, and `other` a second model.
+
+    After changes, the model as it was before them takes the place of both. Contributions and
+    flow are left out without `influence`.
+    """
     _check_options(attention, hops, magnify, twin, other)
-    naming = Naming(attention.data, attention.graph)
+    naming, base = attention.naming, attention
+    if attention.changes:
+        base = other = again(replace(attention, changes=()))
+        twin = None
     focus = _focus(attention, naming, node)
     all_pairs = attention.config.design.all_pairs
     hops = 1 if all_pairs or naming.molecule else hops
-    around = _around(attention, focus)
-    field = Field(attention, np.arange(attention.num_nodes) if naming.molecule else around)
+    around = _around(base, focus)
+    field = Field(attention, base, np.arange(attention.num_nodes) if naming.molecule else around)
     layout = _layout(field, naming, focus, around, hops)
     records = _named(attention, other)
-    grid = ViewGrid(Painter(field, layout, focus, magnify), records, focus, around, hops)
+    painter = Painter(field, layout, focus, magnify)
+    grid = ViewGrid(painter, records, focus, around, hops)
+    has_parts = influence and isinstance(attention.model, Model)
+    parts = parts_of(attention, focus, output) if has_parts else None
+    influences = [contribution(painter, parts, focus, around)] if parts else []
+    influences += [flow(painter, focus, around)] if influence else []
+    for coat, _ in influences:
+        grid.add_to_every_view(coat)
+    _mark_true_atoms(attention, layout)
+    task = attention.config.task
+    joined = around[take(field.added, field.find(around, focus)) != 1] if all_pairs else around
+    nearest = joined[np.isin(joined, [node["id"] for node in layout.drawing["nodes"]])].tolist()
     all_heads = {each.heads for record in records.values() for each in record.layers}
     has_gcn = any(record.config.scorer == "gcn" for record in records.values())
     groups = _groups(naming, [*around, *(node["id"] for node in layout.drawing["nodes"])])
+    comparisons = {name.lower(): name for name in grid.views[0]["right"]}
     return Scene(
         **layout.drawing,
-        model=repr((attention.config, attention.card and attention.card.seed, list(records))),
+        model=f"{zlib.crc32(repr((attention.config, attention.card)).encode()):x}",
         title=f"{naming.noun.capitalize()} {naming.name(focus)}",
         noun=naming.noun,
         focus=focus,
         wide=hops == 2 or layout.drawing["extent"][0] > NARROW,
         cut=len(layout.cut) > 0,
         drop=scales.DROP,
+        ring_width=scales.RING_WIDTH,
         colours=scales.COLOURS,
         coats=grid.coats,
         views=grid.views,
         start=_start(grid, attention, layer, head),
+        beside=look_up(comparisons, beside, "comparison") if beside else None,
+        steps=build_steps(attention, focus, *steps) if steps else None,
         legends={
             "ratio": scales.ratio_legend(magnify),
             "difference": scales.difference_legend(magnify),
             **{f"heads{heads}": scales.heads_legend(heads) for heads in all_heads},
+            **{coat["legend"]: legend for coat, legend in influences},
         },
         rows=_rows(field, naming, focus, around, groups),
         groups=groups,
@@ -72,6 +108,12 @@ def build_scene(
         verdicts=verdicts(records | ({"GCN": twin} if twin and not has_gcn else {}), focus),
         matrix=_matrix(field, naming) if all_pairs else None,
         notes=_notes(field, naming, focus, around),
+        warning=_warning(attention),
+        columns=_edge_weights(attention, focus, around),
+        changes=what_if.offers(list(attention.changes), naming),
+        offers=what_if.offers(what_if.to_the_graph(focus, nearest, task.level == "graph"), naming),
+        outputs=list(task.outputs) if parts else [],
+        output=parts.output if parts else 0,
     )
 
 
@@ -81,6 +123,10 @@ def _check_options(
     for record in (attention, *filter(None, others)):
         if not isinstance(record, Attention):
             raise GatvizError(f"Expected the result of gatviz.record, not {type(record).__name__}.")
+        if record.graph is None:
+            raise GatvizError(
+                "A survey covers many places at once. Draw the result of gatviz.record."
+            )
         if (record.data.name, record.graph, record.num_nodes) != (
             attention.data.name,
             attention.graph,
@@ -112,7 +158,9 @@ def _around(attention: Attention, focus: int) -> np.ndarray:
     """The focus and everything that it hears or that hears it, recorded or not."""
     if attention.config.design.all_pairs:
         return np.arange(attention.num_nodes)
-    return attention.data.graph.part(attention.graph).neighbours(focus).numpy()
+    # A user's own model may have made edges that the data does not have.
+    heard = [layer.senders[layer.receivers == focus] for layer in attention.layers]
+    return np.unique(np.concatenate([attention.whole_graph.neighbours(focus).numpy(), *heard]))
 
 
 def _layout(field: Field, naming: Naming, focus: int, around: np.ndarray, hops: int) -> Layout:
@@ -127,7 +175,7 @@ def _named(attention: Attention, other: Attention | None) -> dict[str, Attention
     title = model_title(attention.config)
     if other is None:
         return {title: attention}
-    second = model_title(other.config)
+    second = "Before" if attention.changes else model_title(other.config)
     return {title: attention, f"Other {second}" if second in (title, "GCN") else second: other}
 
 
@@ -155,7 +203,9 @@ def _start(grid: ViewGrid, attention: Attention, layer: int | None, head: int | 
 def _groups(naming: Naming, nodes: list[int]) -> list[Group]:
     """The classes in view, in their own order."""
     classes, firsts = np.unique(naming.classes[nodes], return_index=True)
-    return [naming.group(nodes[first]) for first in firsts] if classes.max() > NO_CLASS else []
+    return (
+        [scales.group(naming, nodes[first]) for first in firsts] if classes.max() > NO_CLASS else []
+    )
 
 
 def _rows(
@@ -168,7 +218,7 @@ def _rows(
         Row(
             node=node,
             name=naming.name(node),
-            group=groups.index(naming.group(node)) if groups else None,
+            group=groups.index(scales.group(naming, node)) if groups else None,
             note="self" if node == focus else added_noun if added[row] else "",
             gcn=gcn[row],
         )
@@ -181,7 +231,7 @@ def _added_noun(field: Field, naming: Naming) -> str | None:
         return None
     if field.attention.config.design.all_pairs:
         return "no bond" if naming.molecule else "no edge"
-    return "planted"
+    return "planted" if isinstance(field.attention.model, Model) else "made by the model"
 
 
 def _matrix(field: Field, naming: Naming) -> Matrix:
@@ -207,3 +257,33 @@ def _notes(field: Field, naming: Naming, focus: int, around: np.ndarray) -> list
             f"The table has all {len(around) - 1:,}."
         )
     return notes
+
+
+def _warning(attention: Attention) -> str:
+    molecule = attention.naming.molecule
+    reason = unlike_training(molecule, attention.card) if molecule else ""
+    return f"Unlike the training set, so do not trust this: {reason}." if reason else ""
+
+
+def _mark_true_atoms(attention: Attention, layout: Layout) -> None:
+    if attention.substructure and attention.naming.molecule:
+        from gatviz.data.molecules import matching_atoms
+
+        for atom in matching_atoms(attention.naming.molecule, attention.substructure):
+            layout.drawing["nodes"][atom]["marked"] = True
+
+
+def _edge_weights(attention: Attention, focus: int, around: np.ndarray) -> list[Column]:
+    if (weights := attention.data.edge_weights) is None:
+        return []
+    edges = attention.whole_graph.edges
+    start, stop = edges.offsets[focus : focus + 2].tolist()
+    values = take(
+        weights[start:stop].numpy(), find_sorted(edges.senders[start:stop].numpy(), around)
+    )
+    use = "a feature" if attention.config.schema.edge_width else "not used by this model"
+    return [
+        Column(
+            title="Edge", help=f"The edge's weight in your file: {use}.", values=numbers(values, 12)
+        )
+    ]

@@ -35,7 +35,15 @@ class Painter:
             scales.ratio_colours(weighting.ratios, self.magnify), weighting.shares
         )
         total = np.nansum(weighting.weights[self.into_focus])
-        lead = f"Raw weights sum to {total:.2f}; colours show shares." if raw else ""
+        heard = not np.isnan(weighting.weights[self.into_focus]).all()
+        lead = ""
+        if raw or (heard and abs(total - 1) > 1e-3):
+            lead = f"Raw weights sum to {total:.2f}; colours show shares."
+        if heard and total == 0:
+            lead, strand["widths"] = (
+                "Switched off: it sends nothing.",
+                [0.0] * len(strand["widths"]),
+            )
         caption = self._caption(lead or self._flatness(weighting), weighting)
         return self._coat(title, subtitle, caption, "ratio", [strand], weighting.weights)
 
@@ -65,10 +73,24 @@ class Painter:
 
     def matrix(self, weighting: Weighting, subtitle: str) -> Coat:
         """For an all-pairs field, whose edges are already in row order."""
-        colours = scales.ratio_colours(weighting.ratios, self.magnify).astype(np.uint8)
+        colours = scales.ratio_colours(np.nan_to_num(weighting.ratios), self.magnify).astype(
+            np.uint8
+        )
         caption = "Each row is a receiver, and sums to 1. Dots mark real edges."
         coat = self._coat("Matrix", subtitle, caption, "ratio", [], weighting.weights)
         return coat | {"cells": base64.b64encode(colours.tobytes()).decode()}
+
+    def amounts(
+        self,
+        title: str,
+        subtitle: str,
+        caption: str,
+        colours: np.ndarray,
+        sizes: np.ndarray,
+        values: np.ndarray,
+    ) -> Coat:
+        """Anything else that edges have. Its legend goes by its title."""
+        return self._coat(title, subtitle, caption, title, [self._strand(colours, sizes)], values)
 
     def _strand(self, colours: np.ndarray, sizes: np.ndarray) -> Strand:
         widths = self.layout.widths(sizes).round(1)

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gatviz.attention.record import Attention
+from gatviz.analysis.shares import find_sorted
+from gatviz.attention.record import Attention, LayerAttention
 
 
 @dataclass(frozen=True)
@@ -22,18 +23,20 @@ class Weighting:
 
 
 class Field:
-    """Every recorded edge into some receivers, sorted by receiver and then sender."""
+    """Every recorded edge into some receivers, sorted by receiver and then sender.
 
-    def __init__(self, attention: Attention, receivers: np.ndarray) -> None:
+    The edges are those of `base`, the record from before any changes, so that nothing moves.
+    """
+
+    def __init__(self, attention: Attention, base: Attention, receivers: np.ndarray) -> None:
         self.attention, self._size = attention, attention.num_nodes
-        layers = attention.layers
-        kept = [np.isin(layer.receivers, receivers) for layer in layers]
-        pairs = list(zip(layers, kept, strict=True))
-        keys = np.concatenate([self._key(la.senders[k], la.receivers[k]) for la, k in pairs])
+        self._wanted = np.zeros(self._size, dtype=bool)
+        self._wanted[receivers] = True
+        self._base, own = base, self._own(base)
+        keys = np.concatenate([self._key(layer.senders, layer.receivers) for layer in own])
         self._keys, first = np.unique(keys, return_index=True)
         self.receivers, self.senders = np.divmod(self._keys, self._size)
-        self.added = np.concatenate([layer.added[k] for layer, k in pairs])[first]
-        self._gcn = np.concatenate([layer.gcn[k] for layer, k in pairs])[first]
+        self.added = np.concatenate([layer.added for layer in own])[first]
         self._groups = np.unique(self.receivers, return_inverse=True)[1]
 
     def __len__(self) -> int:
@@ -46,19 +49,29 @@ class Field:
     @cached_property
     def gcn(self) -> Weighting:
         absent = self.added & self.attention.config.design.all_pairs
-        return self.weighting(np.where(absent, np.nan, self._gcn))
+        weights = np.full(len(self), np.nan)
+        for layer in self._own(self.attention):
+            weights[self.find(layer.senders, layer.receivers)] = layer.gcn
+        return self.weighting(np.where(absent, np.nan, weights))
 
     @cached_property
     def peaks(self) -> np.ndarray:
         """Each edge's largest weight in any head: what a cut must least lose."""
-        return np.nan_to_num(np.concatenate(self.layers, 1)).max(1)
+        layers = self.layers if self._base is self.attention else self.line_up(self._base)
+        return np.nan_to_num(np.concatenate(layers, 1)).max(1)
 
     def line_up(self, attention: Attention) -> list[np.ndarray]:
-        """Any record's weights on these edges: [edges, heads] for each layer."""
-        return [
-            take(layer.weights, _find(self._key(layer.senders, layer.receivers), self._keys))
-            for layer in attention.layers
-        ]
+        """Any record's weights on these edges: [edges, heads] for each layer. Copies add up."""
+        found = []
+        for layer in self._own(attention):
+            keys, starts = np.unique(self._key(layer.senders, layer.receivers), return_index=True)
+            weights = (
+                layer.weights
+                if len(keys) == len(layer.senders)
+                else np.add.reduceat(layer.weights, starts)
+            )
+            found.append(take(weights, find_sorted(keys, self._keys)))
+        return found
 
     def weighting(self, weights: np.ndarray) -> Weighting:
         totals = np.bincount(self._groups, np.nan_to_num(weights))[self._groups]
@@ -67,7 +80,10 @@ class Field:
 
     def find(self, senders: np.ndarray | int, receivers: np.ndarray | int) -> np.ndarray:
         """The places of these edges, or -1."""
-        return _find(self._keys, self._key(senders, receivers))
+        return find_sorted(self._keys, self._key(senders, receivers))
+
+    def _own(self, attention: Attention) -> list[LayerAttention]:
+        return [layer.only(self._wanted[layer.receivers]) for layer in attention.layers]
 
     def _key(self, senders: np.ndarray | int, receivers: np.ndarray | int) -> np.ndarray:
         return np.asarray(receivers) * self._size + senders
@@ -83,8 +99,3 @@ def take(values: np.ndarray, places: np.ndarray) -> np.ndarray:
 def numbers(values: np.ndarray, decimals: int = 5) -> list[float | None]:
     """Rounded for JSON, which has no NaN."""
     return [None if value != value else value for value in values.round(decimals).tolist()]
-
-
-def _find(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    places = np.searchsorted(ordered, wanted)
-    return np.where(np.append(ordered, -1)[places] == wanted, places, -1)

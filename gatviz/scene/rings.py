@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gatviz.data.naming import Naming
+from gatviz.scene import scales
 from gatviz.scene.field import Field, take
 from gatviz.scene.layout import Layout, edge, point, strongest
-from gatviz.scene.naming import Naming
 from gatviz.scene.types import Drawing, Edge, Node
 
 MAX_NEIGHBOURS = 40
@@ -56,6 +57,7 @@ def ring_layout(field: Field, naming: Naming, focus: int, around: np.ndarray, ho
     drawing = Drawing(
         extent=point(2 * corner + (60 + 66j if hops == 1 else 24 + 20j)),
         backdrop=None,
+        backdrop_size=[0, 0],
         guides=[[point(places[node] * 0.2), point(places[node])] for node in neighbours],
         nodes=[_node(naming, node, at, sizes[node], node in named) for node, at in places.items()],
         edges=[_edge(field, place, focus, places, sizes, measures) for place in drawn],
@@ -68,7 +70,7 @@ def _choose_neighbours(field: Field, naming: Naming, focus: int, around: np.ndar
     others = around[around != focus]
     places = field.find(others, focus)
     merit = np.nan_to_num(take(field.peaks, places), nan=-1)
-    merit += ~np.isnan(take(field.gcn.weights, places))
+    merit += (take(field.added, places) == 0) & field.attention.config.design.all_pairs
     kept = others[np.argsort(-merit, kind="stable")[:MAX_NEIGHBOURS]]
     return kept[np.lexsort((kept, naming.classes[kept]))].tolist()
 
@@ -122,7 +124,7 @@ def _fan(family: list[int], middle: float, sector: float, radius: float) -> dict
 
 
 def _node(naming: Naming, node: int, at: complex, size: float, named: bool) -> Node:
-    group, label_at = naming.group(node), None
+    group, label_at = scales.group(naming, node), None
     if named:
         label_at = point(at + 1j * math.copysign(size + 11, at.imag + 1))
     name = naming.name(node)

@@ -1,9 +1,11 @@
-"""Fixed scales for colour and width. None of them depends on the data in view."""
+"""Scales for colour and width. Those for attention never depend on the data in view."""
 
 from fractions import Fraction
 
 import numpy as np
 
+from gatviz.data.dataset import NO_CLASS
+from gatviz.data.naming import Naming
 from gatviz.scene.types import Group, Legend
 
 STEPS = 65
@@ -12,6 +14,8 @@ DIFFERENCE_LIMIT = 0.2
 MIN_WIDTH, FULL_WIDTH = 2.0, 60.0
 # Below 1, so that a hub's small weights stay visible beside a leaf's large ones.
 WIDTH_POWER = 0.75
+# A ring is all the way round, so it needs less width than a drop to weigh the same.
+RING_WIDTH = 0.2
 DROP = "M.16 -.5C.4 -.46 .75 -.12 1 0C.75 .12 .4 .46 .16 .5C-.053 .5 -.053 -.5 .16 -.5Z"
 
 
@@ -24,13 +28,14 @@ def _ramp(*stops: str) -> list[str]:
 
 # Blue to orange, and purple to green, stay apart in the common kinds of colour blindness. The
 # middle grey shows on light and on dark.
-_RATIO = _ramp("#1c5fd4", "#4f9ae6", "#a9adb4", "#f59140", "#e0430d")
-_DIFFERENCE = _ramp("#8636b8", "#b384d4", "#a9adb4", "#55b984", "#0d8a4a")
+RATIO = _ramp("#1c5fd4", "#4f9ae6", "#a9adb4", "#f59140", "#e0430d")
+DIFFERENCE = _ramp("#8636b8", "#b384d4", "#a9adb4", "#55b984", "#0d8a4a")
+AMOUNT = _ramp("#a9adb4", "#4fb3bd", "#0b7f93")
 _HEADS = [
     "#0a7fc4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#b8b021", "#7d64d9",
     "#8a5a3c", "#3fc7b4", "#e0566f", "#6b8e23", "#5a6b8c", "#f2a58a", "#a23b8f", "#8f9499",
 ]  # fmt: skip
-COLOURS = [*_RATIO, *_DIFFERENCE, *_HEADS]
+COLOURS = [*RATIO, *DIFFERENCE, *AMOUNT, *_HEADS]
 
 # Classes are told apart by shape first. Their tints avoid the attention scale's blue and orange.
 _SHAPES = ("dot", "square", "triangle", "diamond", "hexagon", "triangleDown", "star")
@@ -38,7 +43,12 @@ _TINTS = ("#7fb59b", "#ab97cc", "#cdbb6b", "#d69bb4", "#7d8f69", "#8b7d8f", "#6f
 NO_GROUP = Group(name="No label", shape="dot", colour="#b4b8bf")
 
 
-def group(index: int, name: str) -> Group:
+def group(naming: Naming, node: int) -> Group:
+    index, name = int(naming.classes[node]), naming.kind(node)
+    return NO_GROUP if index == NO_CLASS else class_group(index, name)
+
+
+def class_group(index: int, name: str) -> Group:
     return Group(name=name, shape=_SHAPES[index % len(_SHAPES)], colour=_TINTS[index % len(_TINTS)])
 
 
@@ -47,11 +57,21 @@ def ratio_colours(ratios: np.ndarray, magnify: float) -> np.ndarray:
 
 
 def difference_colours(differences: np.ndarray, magnify: float) -> np.ndarray:
-    return STEPS + _step(differences * magnify / DIFFERENCE_LIMIT)
+    return signed_colours(differences * magnify / DIFFERENCE_LIMIT)
+
+
+def signed_colours(amounts: np.ndarray) -> np.ndarray:
+    """From -1 to 1."""
+    return STEPS + _step(amounts)
+
+
+def amount_colours(amounts: np.ndarray) -> np.ndarray:
+    """From 0 to 1."""
+    return 2 * STEPS + _step(2 * amounts - 1)
 
 
 def head_colour(head: int) -> int:
-    return 2 * STEPS + head % len(_HEADS)
+    return 3 * STEPS + head % len(_HEADS)
 
 
 def widths(shares: np.ndarray) -> np.ndarray:
@@ -63,7 +83,7 @@ def ratio_legend(magnify: float) -> Legend:
     return Legend(
         title=_titled("Ratio to uniform", magnify),
         help="The weight, divided by the equal share that a plain mean would give. Grey is 1×.",
-        colours=_RATIO[::4],
+        colours=RATIO[::4],
         ticks=[f"{Fraction(r) if magnify == 1 else f'{r:.3g}'}×" for r in ratios],
         continuous=True,
     )
@@ -74,10 +94,34 @@ def difference_legend(magnify: float) -> Legend:
     return Legend(
         title=_titled("Less or more than GCN", magnify),
         help="The attention weight minus GCN's share. Width shows the size of the difference.",
-        colours=_DIFFERENCE[::4],
-        ticks=[f"{tick:+.2g}".replace("-", "−") if tick else "0" for tick in ticks],
+        colours=DIFFERENCE[::4],
+        ticks=_signed_ticks(ticks),
         continuous=True,
     )
+
+
+def contribution_legend(limit: float) -> Legend:
+    return Legend(
+        title="Pushes down or up",
+        help="In the output's own unit, so the scale ends at a round number above the largest.",
+        colours=DIFFERENCE[::4],
+        ticks=_signed_ticks(np.linspace(-limit, limit, 5)),
+        continuous=True,
+    )
+
+
+def flow_legend(limit: float) -> Legend:
+    return Legend(
+        title="Attention carried",
+        help="An edge's weight in each layer, times how much of its receiver reaches the target.",
+        colours=AMOUNT[::4],
+        ticks=[f"{tick:.3g}" for tick in np.linspace(0, limit, 3)],
+        continuous=True,
+    )
+
+
+def _signed_ticks(ticks: np.ndarray) -> list[str]:
+    return [f"{tick:+.3g}".replace("-", "−") if round(tick, 9) else "0" for tick in ticks]
 
 
 def heads_legend(heads: int) -> Legend:

@@ -8,9 +8,9 @@ from rdkit import Chem
 from rdkit.Chem import rdDepictor
 from rdkit.Chem.Draw import rdMolDraw2D
 
+from gatviz.data.naming import Naming
 from gatviz.scene.field import Field
 from gatviz.scene.layout import Layout, edge, point, strongest
-from gatviz.scene.naming import Naming
 from gatviz.scene.rings import MAX_NEIGHBOURS
 from gatviz.scene.types import Drawing, Edge, Node
 
@@ -35,6 +35,7 @@ def molecule_layout(field: Field, naming: Naming, focus: int) -> Layout:
     drawing = Drawing(
         extent=[max(pair) for pair in zip(extent, MIN_EXTENT, strict=True)],
         backdrop=svg,
+        backdrop_size=list(extent),
         guides=[],
         nodes=[
             Node(
@@ -55,9 +56,7 @@ def molecule_layout(field: Field, naming: Naming, focus: int) -> Layout:
 
 
 def _depict(molecule: Chem.Mol) -> tuple[str, tuple[float, float], list[complex]]:
-    flat = Chem.Mol(molecule)
-    rdDepictor.Compute2DCoords(flat, useRingTemplates=True)
-    rdDepictor.StraightenDepiction(flat)
+    flat = _flattened(molecule)
     # RDKit lays bonds out 1.5 long.
     width, height = np.ptp(flat.GetConformer().GetPositions()[:, :2], axis=0) * BOND / 1.5
     extent = (math.ceil(width + 1.4 * BOND), math.ceil(height + 0.9 * BOND))
@@ -116,3 +115,21 @@ def _widest_gap(bonds: list[complex]) -> complex:
     angles = np.sort([cmath.phase(bond) for bond in bonds] or [math.pi / 2])
     gaps = np.diff(angles, append=angles[0] + math.tau)
     return cmath.rect(1, angles[gaps.argmax()] + gaps.max() / 2)
+
+
+def thumbnail(molecule: Chem.Mol) -> str:
+    """A small plain drawing, as SVG."""
+    drawer = rdMolDraw2D.MolDraw2DSVG(190, 78)
+    options = drawer.drawOptions()
+    options.clearBackground, options.bondLineWidth, options.fixedBondLength = False, 1.2, 20
+    options.minFontSize, options.flagCloseContactsDist = 8, -1
+    drawer.DrawMolecule(_flattened(molecule))
+    drawer.FinishDrawing()
+    return str(drawer.GetDrawingText())
+
+
+def _flattened(molecule: Chem.Mol) -> Chem.Mol:
+    flat = Chem.Mol(molecule)
+    rdDepictor.Compute2DCoords(flat, useRingTemplates=True)
+    rdDepictor.StraightenDepiction(flat)
+    return flat

@@ -14,6 +14,7 @@ class Node(TypedDict):
     label: str
     label_at: Point | None
     tip: list[str]
+    marked: NotRequired[bool]  # known to decide the label
 
 
 class Edge(TypedDict):
@@ -39,6 +40,27 @@ class Strand(TypedDict):
     offsets: NotRequired[list[float]]  # sideways, where several strands share an edge
 
 
+class Spot(TypedDict):
+    """A disc under a node."""
+
+    node: int
+    colour: int
+    radius: float
+    text: str
+    printed: bool
+
+
+class Column(TypedDict):
+    title: str
+    help: str
+    values: list[float | None]  # one for each table row
+
+
+class Offer(TypedDict):
+    change: str
+    text: str
+
+
 class Coat(TypedDict):
     """One way of painting a panel."""
 
@@ -51,6 +73,8 @@ class Coat(TypedDict):
     signed: bool
     labelled: list[int]  # the edges whose number is printed
     cells: NotRequired[str]  # for a matrix: base64, a colour for each pair, row by row
+    spots: NotRequired[list[Spot]]
+    column: NotRequired[Column]  # joins the table while this coat is in view
 
 
 class View(TypedDict):
@@ -63,6 +87,7 @@ class View(TypedDict):
     weights: list[float | None]  # these three have an entry for each table row
     ratios: list[float | None]
     reverse: list[float | None]
+    offers: list[Offer]
 
 
 class Legend(TypedDict):
@@ -99,11 +124,56 @@ class Matrix(TypedDict):
     edges: list[list[int]]  # [receiver, sender] of the real edges
 
 
+class Term(TypedDict, total=False):
+    """A piece of a formula: words, or a number."""
+
+    text: str
+    values: list[float]  # one for each channel, or one for all
+    part: str  # what it belongs to in the picture: the "centre", the "sender" or their "edge"
+
+
+class Line(TypedDict):
+    label: str
+    sender: int | None  # into Steps["senders"]
+    terms: list[Term]
+    vector: list[float] | None
+    bar: float | None
+
+
+class Step(TypedDict):
+    title: str
+    says: str
+    formula: str  # an underscore starts a subscript
+    own: list[Line]
+    gcn_says: str
+    gcn_formula: str
+    gcn: list[Line]
+    reach: float  # the size of a full bar in a vector
+
+
+class Sender(TypedDict):
+    node: int
+    name: str
+    colour: str
+    at: Point
+    width: float
+
+
+class Steps(TypedDict):
+    layer: int
+    head: int
+    channels: int
+    centre: str
+    senders: list[Sender]
+    steps: list[Step]
+
+
 class Drawing(TypedDict):
     """The geometry, which is the same for every head and for GCN."""
 
     extent: Point
-    backdrop: str | None  # SVG in `currentColor`, as large as the extent
+    backdrop: str | None  # SVG in `currentColor`, around the origin
+    backdrop_size: Point
     guides: list[list[Point]]  # hairlines under the drops
     nodes: list[Node]
     edges: list[Edge]
@@ -117,10 +187,13 @@ class Scene(Drawing):
     wide: bool
     cut: bool  # whether captions have a second line, on what is hidden
     drop: str  # SVG path of the unit drop: tail at x = 0, tip at x = 1, and 1 across
+    ring_width: float  # what a self-loop's width is multiplied by
     colours: list[str]
     coats: dict[str, Coat]
     views: list[View]
     start: int  # into "views"
+    beside: str | None  # the comparison that opens, if not the first
+    steps: Steps | None
     legends: dict[str, Legend]
     rows: list[Row]
     groups: list[Group]
@@ -128,3 +201,9 @@ class Scene(Drawing):
     verdicts: list[Verdict]
     matrix: Matrix | None
     notes: list[str]
+    warning: str
+    columns: list[Column]  # of the table, besides the weights
+    changes: list[Offer]  # already made
+    offers: list[Offer]
+    outputs: list[str]  # what contributions can be to
+    output: int

@@ -13,27 +13,26 @@ def verdicts(records: dict[str, Attention], node: int) -> list[Verdict]:
     """`records` are by the name to show, the main model first."""
     main = next(iter(records.values()))
     task, data = main.config.task, main.data
-    example = main.graph if task.level == "graph" else data.node_range(main.graph)[node]
+    example = int(main.examples[main.row_of(node)])
     truth = _truth(main, example)
     found = [_predicted(who, record, node, truth) for who, record in records.items()]
     if truth is None:
         return found
     who = "Measured" if task.objective == "regression" else "True"
+    if task.target and task.target not in data.columns:
+        who = "Computed"
     what = _true_text(task, truth, data.task.outputs if data.task else ())
     return [Verdict(who=who, what=what, detail=_role(main, example), right=None), *found]
 
 
 def quantity(values: np.ndarray, task: Task) -> str:
-    return f"{', '.join(f'{value:.2f}' for value in values)} {task.unit}".strip().replace("-", "−")
+    shown = [f"{value:.2f}" for value in values[:3]] + ["…"] * (len(values) > 3)
+    return f"{', '.join(shown)} {task.unit}".strip().replace("-", "−")
 
 
 def _truth(attention: Attention, example: int) -> np.ndarray | None:
     data, task = attention.data, attention.config.task
-    if data.task is None or data.labels is None:
-        return None
-    if (data.task.level, data.task.objective) != (task.level, task.objective):
-        return None
-    if task.objective != "classes" and data.task.outputs != task.outputs:
+    if not attention.fits_labels or data.labels is None:
         return None
     label = data.labels[example].numpy()
     known = label != NO_CLASS if task.objective == "classes" else np.isfinite(label).all()
@@ -48,7 +47,11 @@ def _true_text(task: Task, truth: np.ndarray, classes: tuple[str, ...]) -> str:
 
 def _role(attention: Attention, example: int) -> str:
     card, data = attention.card, attention.data
-    if card is None or card.dataset != data.name or card.split not in split_names(data):
+    if (
+        card is None
+        or (card.dataset, card.fingerprint) != (data.name, data.fingerprint)
+        or card.split not in split_names(data)
+    ):
         return ""
     role = role_of(example, get_split(data, card.split))
     return f"in the {role} set" if role else "not used by this split"
@@ -61,7 +64,7 @@ def _predicted(who: str, attention: Attention, node: int, truth: np.ndarray | No
         return Verdict(who=who, what="Not recorded", detail="", right=None)
     row = attention.prediction[rows[0]]
     if task.objective == "regression":
-        detail = f"predicted {', '.join(task.outputs).lower()}"
+        detail = f"predicted {task.outputs[0]}" if len(task.outputs) == 1 else "outputs"
         return Verdict(who=who, what=quantity(row, task), detail=detail, right=None)
     if task.objective == "multilabel":
         hits = "" if truth is None else f"{int(truth[row > 0.5].sum())} of them true"

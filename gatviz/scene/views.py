@@ -6,6 +6,7 @@ from gatviz.attention.record import Attention
 from gatviz.scene.coats import Painter
 from gatviz.scene.field import Weighting, numbers, take
 from gatviz.scene.types import Coat, View
+from gatviz.scene.what_if import offers, to_the_model
 
 MEAN, OVERLAY = "mean", "all"
 
@@ -56,8 +57,14 @@ class ViewGrid:
                 weights=numbers(take(weighting.weights, self.inward)),
                 ratios=numbers(take(weighting.ratios, self.inward)),
                 reverse=numbers(take(weighting.weights, self.outward)),
+                offers=offers(to_the_model(layer, head), self.field.attention.naming),
             )
         )
+
+    def add_to_every_view(self, coat: Coat) -> None:
+        self.coats[coat["title"]] = coat
+        for view in self.views:
+            view["right"][coat["title"]] = coat["title"]
 
     def _other_coat(self, name: str, layer: int, head: int | str) -> str:
         """The same layer and head, or the nearest that the other model has."""

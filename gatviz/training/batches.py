@@ -23,7 +23,7 @@ class Batches:
         parts = self.examples
         if model.config.task.level == "node":
             parts = torch.bucketize(self.examples, graph.parts[1:], right=True)
-        self.counts = parts.unique_consecutive(return_counts=True)[1]
+        self.parts, self.counts = parts.unique_consecutive(return_counts=True)
         self.starts = offsets_of(self.counts)[:-1]
         self.size = size or len(self.counts)
 

@@ -3,14 +3,13 @@
 import os
 from pathlib import Path
 
-import torch
 from safetensors.torch import load_file
 
 from gatviz.catalogue.shipped import SHIPPED, SUFFIX
 from gatviz.config import ModelConfig
 from gatviz.devices import choose_device
 from gatviz.errors import GatvizError, look_up
-from gatviz.nn.model import Model
+from gatviz.nn.model import Model, seeded_model
 from gatviz.nn.weights_file import read_header
 
 MAX_LAYERS = 64
@@ -24,9 +23,7 @@ def load_model(name: str | os.PathLike[str], device: str = "auto") -> Model:
     config, card = read_header(path)
     try:
         _check_size(config)
-        # Building draws a random start, which must not disturb the caller's random numbers.
-        with torch.random.fork_rng(devices=[]), torch.device("cpu"):
-            model = Model(config, card)
+        model = seeded_model(config, 0, card)
         tensors = load_file(path)
         model.load_state_dict(tensors, strict=True)
     except (RuntimeError, TypeError, ValueError, ZeroDivisionError) as error:

@@ -2,29 +2,36 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, mse_loss
+from torch.nn.functional import (
+    binary_cross_entropy_with_logits,
+    cross_entropy,
+    mse_loss,
+    smooth_l1_loss,
+)
 
 from gatviz.config import Task
 
 
 class Objective:
-    def __init__(self, task: Task, training_labels: Tensor) -> None:
-        self.task = task
+    def __init__(self, task: Task, training_labels: Tensor, robust: bool = False) -> None:
+        self.task, self.robust = task, robust
         self.spread = torch.ones((), device=training_labels.device)
         if task.objective == "regression":
             spread = training_labels.std(0, correction=0)
             self.spread = spread.where(spread > 0, 1.0)
 
     def loss(self, outputs: Tensor, labels: Tensor) -> Tensor:
-        """For a quantity, 1 is the loss of always guessing the mean, whatever its unit."""
+        """A quantity's errors are in units of its spread. A `robust` loss spares outliers."""
         if self.task.objective == "regression":
-            return mse_loss(outputs / self.spread, labels / self.spread)
+            pair = (outputs / self.spread, labels / self.spread)
+            return smooth_l1_loss(*pair, beta=0.2) if self.robust else mse_loss(*pair)
         if self.task.objective == "multilabel":
             return binary_cross_entropy_with_logits(outputs, labels)
         return cross_entropy(outputs, labels)
 
-    def score(self, outputs: Tensor, labels: Tensor) -> Tensor:
-        return _METRICS[self.task.metric](outputs, labels)
+
+def score(metric: str, outputs: Tensor, labels: Tensor) -> Tensor:
+    return _METRICS[metric](outputs, labels)
 
 
 def _accuracy(logits: Tensor, labels: Tensor) -> Tensor:

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from gatviz.catalogue.datasets import DATASETS, base_name, dataset_row
+from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.recipes import RECIPES, Recipe, check_settings
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.config import ModelConfig
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import split_names
 from gatviz.errors import GatvizError, check_index, look_up
+from gatviz.nn.all_pairs import fits_all_pairs
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,12 @@ def make_plan(
     name = _key(RECIPES, recipe, "recipe") if recipe else default_recipe(data)
     scorer = _key(SCORERS, scorer or RECIPES[name].scorer, "scorer")
     chosen = recipe_for(data.name, name, scorer, changes)
-    splits = split_names(data)
-    split = split or (chosen.split if chosen.split in splits else splits[0])
+    splits = offered_splits(data, chosen)
+    split = split or splits[0]
+    if data.molecules and data.task.level == "node":
+        from gatviz.data.atom_features import COMPUTED_WIDTH
+
+        chosen = chosen.changed({"withheld": COMPUTED_WIDTH})
     config = ModelConfig(scorer, chosen.design, data.schema, data.task)
     seed = check_index(seed, 2**32, "seed")
     return Plan(config, chosen, name, _key(dict.fromkeys(splits), split, "split"), seed, changes)
@@ -56,11 +61,16 @@ def default_recipe(data: Dataset) -> str:
     return "inductive" if len(data) > 1 else "full"
 
 
-def offered_recipes(dataset: str) -> list[str]:
-    """What menus offer for a benchmark: its own recipes, then the general ones that fit."""
-    row = dataset_row(dataset)
-    general = ["full", "paper", "residual"] if row.task.level == "node" else []
-    return list(dict.fromkeys([*row.recipes, *general, *["transformer"] * row.fits_transformer]))
+def offered_recipes(data: Dataset) -> list[str]:
+    """What menus offer: the data's own recipes, then the general ones that fit."""
+    general = [] if data.molecules else ["full", "paper", "residual"]
+    small = ["transformer"] * fits_all_pairs(data.graph)
+    return list(dict.fromkeys([default_recipe(data), *own_recipes(data.name), *general, *small]))
+
+
+def offered_splits(data: Dataset, recipe: Recipe) -> list[str]:
+    """The default first."""
+    return sorted(split_names(data), key=lambda name: name != recipe.split)
 
 
 def own_recipes(dataset: str) -> Mapping[str, Mapping[str, Any]]:
@@ -76,8 +86,8 @@ def recipe_for(dataset: str, name: str, scorer: str, changes: Mapping[str, Any])
         follows = {"heads", "channels"} if {"heads", "channels"} & set(changes) else set()
         recipe = recipe.changed({k: v for k, v in recipe.twin.items() if k not in follows})
     implied: dict[str, Any] = {"patience": None} if "epochs" in changes else {}
-    if "dropout" in changes and recipe.design.weight_dropout:
-        implied |= dict.fromkeys(("weight_dropout", "value_dropout"), changes["dropout"])
+    for name in ("weight_dropout", "value_dropout") if "dropout" in changes else ():
+        implied |= {name: changes["dropout"]} if recipe.setting(name) else {}
     recipe = recipe.changed({**changes, **implied})
     if scorer != "gcn":
         return recipe

@@ -15,10 +15,10 @@ from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split
 from gatviz.errors import GatvizError
 from gatviz.nn.distance import head_distances
-from gatviz.nn.model import Model
-from gatviz.training.adam import Adam
+from gatviz.nn.model import Model, seeded_model
+from gatviz.training.adam import Adam, clipped
 from gatviz.training.batches import Batches
-from gatviz.training.objectives import Objective
+from gatviz.training.objectives import Objective, score
 from gatviz.training.plan import Plan
 from gatviz.training.stopping import BestEpoch
 
@@ -52,7 +52,7 @@ class Run:
             raise GatvizError(f"The {empty[0]} set has no labelled examples. Check the masks.")
         with self._timed():
             labels = data.labels.to(device)
-            self.objective = Objective(plan.config.task, labels[split.train])
+            self.objective = Objective(plan.config.task, labels[split.train], plan.recipe.robust)
             self.model = _initial_model(plan, data, split.train, self.objective.spread).to(device)
             self.graph = self.model.adapt(data.graph)
             sizes = (plan.recipe.batch_size, SCORING_BATCH, SCORING_BATCH)
@@ -79,7 +79,8 @@ class Run:
             with torch.enable_grad():
                 outputs = model(batch, self.noise).outputs
                 loss = self.objective.loss(outputs, labels)
-            gradients = iter(torch.autograd.grad(loss, parameters))
+            found = torch.autograd.grad(loss, parameters)
+            gradients = iter(clipped(found) if self.plan.recipe.clip else found)
             rate = self._rate(self.epochs + (index + 0.5) / len(self.train))
             for optimiser in self.optimisers:
                 optimiser.step([next(gradients) for _ in optimiser.parameters], rate)
@@ -110,6 +111,8 @@ class Run:
             metrics,
             training,
             {**plan.changes},
+            self.data.fingerprint,
+            *self._training_molecules(),
         )
         return self.model.requires_grad_(False).eval()
 
@@ -127,7 +130,21 @@ class Run:
                 ]
         joined, labels = torch.cat(outputs), torch.cat([labels for _, labels in batches.fixed])
         distance = torch.stack(distances).mean() if watch else joined.new_full((), math.nan)
-        return self.objective.loss(joined, labels), self.objective.score(joined, labels), distance
+        return (
+            self.objective.loss(joined, labels),
+            score(self.plan.config.task.metric, joined, labels),
+            distance,
+        )
+
+    def _training_molecules(self) -> tuple[list[str], int]:
+        """Their elements, and the most atoms in one."""
+        if not self.data.molecules:
+            return [], 0
+        from gatviz.data.molecules import elements_of
+
+        molecules = [self.data.molecules[part] for part in self.train.parts.tolist()]
+        elements = {element for molecule in molecules for element in elements_of(molecule)}
+        return sorted(elements), max(molecule.GetNumAtoms() for molecule in molecules)
 
     def _validate(self, loss: Tensor) -> Epoch:
         measures = (loss, *self.evaluate(self.val, self.watch_distance))
@@ -171,11 +188,7 @@ def memory_guard() -> Iterator[None]:
 
 
 def _initial_model(plan: Plan, data: Dataset, train: Tensor, spread: Tensor) -> Model:
-    # Always built on the CPU, so a seed gives the same start on every device.
-    with torch.random.fork_rng(devices=[]), torch.device("cpu"):
-        torch.default_generator.manual_seed(plan.seed)
-        model = Model(plan.config)
-    task = plan.config.task
+    model, task = seeded_model(plan.config, plan.seed), plan.config.task
     if model.bias is None or data.labels is None:
         return model
     if task.objective == "regression":
@@ -188,8 +201,19 @@ def _initial_model(plan: Plan, data: Dataset, train: Tensor, spread: Tensor) -> 
 
 
 def _optimisers(model: Model, plan: Plan) -> list[Adam]:
-    decay = plan.recipe.weight_decay
-    if plan.recipe.decay_on == "all":
-        return [Adam(model.parameters(), decay)]
-    first = model.get_parameter("embed.weight" if model.embed else "stages.0.layer.project.weight")
-    return [Adam([first], decay), Adam((p for p in model.parameters() if p is not first), 0.0)]
+    recipe, named = plan.recipe, dict(model.named_parameters())
+    first = "embed.weight" if model.embed else "stages.0.layer.project.weight"
+    decayed = {
+        "all": list(named),
+        "input": [first],
+        "matrices": [name for name, parameter in named.items() if parameter.dim() > 1],
+    }[recipe.decay_on]
+    groups = [
+        Adam(
+            [named.pop(name) for name in decayed],
+            recipe.weight_decay,
+            recipe.decay_on == "matrices",
+        ),
+        Adam(named.values(), 0.0),
+    ]
+    return [group for group in groups if group.parameters]

@@ -24,7 +24,7 @@ class BestEpoch:
     def offer(self, epoch: int, loss: float, score: float) -> None:
         # A score can be undefined, as AUC is with one class; the loss then stands in.
         merit = -loss if math.isnan(score) else self.sign * score
-        bests = {"loss": [loss <= self.loss], "score": [merit >= self.merit]}
+        bests = {"loss": [loss <= self.loss], "score": [merit >= self.merit], "last": [True]}
         watched = bests.get(self.keep, bests["loss"] + bests["score"])
         self.loss, self.merit = min(loss, self.loss), max(merit, self.merit)
         self.waited = 0 if any(watched) else self.waited + 1

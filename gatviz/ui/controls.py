@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -11,10 +11,12 @@ from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.data.raw_files import is_ready
 from gatviz.jobs.store import Store
+from gatviz.ui import links
 from gatviz.ui.library import Entry, twin_of
 from gatviz.ui.visitor import visitor_id
 
 NO_MODEL = "none"
+OWN = "own"
 
 
 @dataclass(frozen=True)
@@ -30,45 +32,82 @@ def store() -> Store:
     return Store(visitor_id())
 
 
-def row() -> Any:
-    return st.container(horizontal=True, vertical_alignment="bottom", gap="small")
+def row(alignment: Literal["bottom", "center"] = "bottom") -> Any:
+    return st.container(horizontal=True, vertical_alignment=alignment, gap="small")
 
 
-def select(label: str, options: Mapping[Any, str], key: str, **more: Any) -> Any:
-    return _one_of(st.selectbox, label, options, key, **more)
+def chart(figure: Any, key: str, **more: Any) -> None:
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **more)
 
 
-def segments(label: str, options: Mapping[Any, str], key: str, **more: Any) -> Any:
-    return _one_of(st.segmented_control, label, options, key, required=True, size="large", **more)
+def table(frame: Any, **more: Any) -> None:
+    """For our own text only, since cells are read as Markdown."""
+    cells = frame.map(
+        lambda v: (
+            ("–" if v != v else f"{v:.2f}".replace("-", "−")) if isinstance(v, float) else str(v)
+        )
+    )
+    st.table(cells, hide_index=True, border="horizontal", **more)
 
 
-def _one_of(
-    widget: Callable[..., Any], label: str, options: Mapping[Any, str], key: str, **more: Any
-) -> Any:
-    """A choice that outlasts a change of page, and falls back to the first option."""
-    kept = st.session_state.get(key)
-    st.session_state[key] = kept if kept in options else next(iter(options))
-    titles = dict(options)
-    return widget(
-        label, list(titles), format_func=titles.get, key=key, persist_state="session", **more
+def select(label: str, options: Mapping[Any, str], key: str, link: str = "", **more: Any) -> Any:
+    return _one_of(st.selectbox, label, options, key, link, **more)
+
+
+def segments(label: str, options: Mapping[Any, str], key: str, link: str = "", **more: Any) -> Any:
+    return _one_of(
+        st.segmented_control, label, options, key, link, required=True, size="large", **more
     )
 
 
-def pick_dataset(page: str, levels: tuple[str, ...]) -> str:
+def _one_of(
+    widget: Callable[..., Any],
+    label: str,
+    options: Mapping[Any, str],
+    key: str,
+    link: str,
+    **more: Any,
+) -> Any:
+    """A choice that outlasts a change of page, and falls back to the first option.
+
+    `link` is its name in the address, where the first option goes without saying.
+    """
+    asked = links.take_one_of(link, options) if link else None
+    kept, first = st.session_state.get(key) if asked is None else asked, next(iter(options))
+    st.session_state[key] = kept if kept in options else first
+    titles = dict(options)
+    value = widget(
+        label, list(titles), format_func=titles.get, key=key, persist_state="session", **more
+    )
+    if link and value != first:
+        links.note(link, value)
+    return value
+
+
+def pick_dataset(page: str, levels: tuple[str, ...], own: Mapping[str, str]) -> str:
+    """`own` has further choices, which are not benchmarks."""
     rows = {name: row for name, row in DATASETS.items() if row.task.level in levels}
     titles = {
         name: row.title if is_ready(row) else f"{row.title} (needs a download)"
         for name, row in rows.items()
     }
-    name: str = select("Data set", titles, f"{page}.dataset", width=215)
-    if not rows[name].takes_random_edges:
+    name: str = select("Data set", {**titles, **own}, f"{page}.dataset", "data", width=215)
+    links.note("data", name)
+    if name in own:
+        links.withhold()
+    if name in own or not rows[name].takes_random_edges:
         return name
-    kinds = {"": "Real", RANDOM_EDGES: "Plus random"}
+    kinds = {"real": "Real", "random": "Plus random"}
     meaning = "Add one random edge for each real one, and see whether attention ignores them."
-    return name + str(segments("Edges", kinds, f"{page}.edges", help=meaning))
+    return name + RANDOM_EDGES * (
+        segments("Edges", kinds, f"{page}.edges", "edges", help=meaning) == "random"
+    )
 
 
-def pick_model(page: str, models: list[Entry]) -> Choice:
+def pick_model(page: str, models: list[Entry], width: int = 170) -> Entry:
+    by_key = {entry.key: entry for entry in models}
+    if asked := links.take_one_of("model", by_key):
+        st.session_state.update({f"{page}.recipe": by_key[asked].recipe, f"{page}.model": asked})
     recipes = {entry.recipe: entry.recipe for entry in models}
     meaning = "\n\n".join(
         f"**{r.title}.** {r.summary}" for r in RECIPES.values() if r.title in recipes
@@ -76,25 +115,42 @@ def pick_model(page: str, models: list[Entry]) -> Choice:
     recipe = next(iter(recipes))
     if len(recipes) > 1:
         recipe = segments("Recipe", recipes, f"{page}.recipe", help=meaning)
-    by_key = {entry.key: entry for entry in models}
     titles = {entry.key: _title(entry, models) for entry in models if entry.recipe == recipe}
     _keep_the_scorer(f"{page}.model", titles, by_key)
-    model = by_key[select("Model", titles, f"{page}.model", width=170, help=scorer_help(models))]
-    others = {NO_MODEL: "GCN's weights"} | {
-        entry.key: _title(entry, models)
-        + (f" ({entry.recipe.lower()})" if len(recipes) > 1 else "")
-        for entry in models
-        # All pairs cannot be painted onto a model that has only the edges.
-        if entry != model and entry.config.design.all_pairs <= model.config.design.all_pairs
+    model = by_key[select("Model", titles, f"{page}.model", width=width, help=scorer_help(models))]
+    links.note("model", model.key)
+    if model.private:
+        links.withhold()
+    return model
+
+
+def pick_models(page: str, models: list[Entry], width: int = 170) -> Choice:
+    """A model, and another to set beside it."""
+    model, mixed = pick_model(page, models, width), len({entry.recipe for entry in models}) > 1
+    # All pairs cannot be painted onto a model that has only the edges.
+    fitting = (e for e in models if e.config.design.all_pairs <= model.config.design.all_pairs)
+    others = {entry.key: entry for entry in fitting if entry != model}
+    titles = {NO_MODEL: "GCN's weights"} | {
+        key: _title(entry, models) + f" ({entry.recipe.lower()})" * mixed
+        for key, entry in others.items()
     }
-    other = select("Beside it", others, f"{page}.other", width=170)
-    return Choice(model, twin_of(model, models), by_key.get(other))
+    other = others.get(select("Beside it", titles, f"{page}.other", "beside", width=width + 10))
+    if other and other.private:
+        links.withhold()
+    return Choice(model, twin_of(model, models), other)
 
 
 def pick_magnification() -> int:
     meaning = "Stretch the colour scale to see small differences. The legend then says so."
     return int(
-        select("Magnify", {k: f"{k}×" for k in (1, 4, 16, 64)}, "magnify", width=90, help=meaning)
+        select(
+            "Magnify",
+            {k: f"{k}×" for k in (1, 4, 16, 64)},
+            "magnify",
+            "magnify",
+            width=90,
+            help=meaning,
+        )
     )
 
 

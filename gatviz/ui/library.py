@@ -1,17 +1,20 @@
 """The models that a visitor may open: shipped, offered by the host, and their own."""
 
+import hashlib
 import logging
 import os
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
+from gatviz.catalogue.datasets import base_name
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import model_title
 from gatviz.catalogue.shipped import SHIPPED, SUFFIX
-from gatviz.config import Card, ModelConfig, twin_basis
+from gatviz.config import ATOMS, Card, ModelConfig, twin_basis
 from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job
+from gatviz.jobs.own_data import OwnData
 from gatviz.jobs.store import Store
 from gatviz.nn.weights_file import read_header
 
@@ -34,6 +37,22 @@ class Entry:
     @property
     def title(self) -> str:
         return f"{self.name}, {self.origin}" if self.origin else self.name
+
+    @property
+    def private(self) -> bool:
+        return self.key.startswith(("run", "upload"))
+
+    @property
+    def on_molecules(self) -> bool:
+        return self.config.schema.name == ATOMS
+
+    @property
+    def subject(self) -> str:
+        """What it was trained on: a benchmark's name, or a key to a file, features and target."""
+        if not self.card.fingerprint:
+            return base_name(self.card.dataset)
+        task = (self.card.fingerprint, self.config.schema, self.config.task)
+        return f"own-{hashlib.sha256(repr(task).encode()).hexdigest()[:12]}"
 
     @property
     def recipe(self) -> str:
@@ -64,6 +83,17 @@ def job_entries(job: Job) -> list[Entry]:
     ]
 
 
+def own_sources(store: Store, molecules: bool) -> dict[str, OwnData]:
+    """The uploaded graphs, and perhaps molecules, that have a finished run, by subject."""
+    return {
+        entry.subject: source
+        for job in store.jobs()
+        if isinstance(source := job.source, OwnData)
+        for entry in job_entries(job)[:1]
+        if molecules or not entry.on_molecules
+    }
+
+
 def upload_entries(store: Store) -> list[Entry]:
     return [
         entry
@@ -72,12 +102,12 @@ def upload_entries(store: Store) -> list[Entry]:
     ]
 
 
-def twin_of(entry: Entry, among: list[Entry]) -> Entry | None:
-    """A GCN with the same data, split and depth; one that trained alongside, if there is one."""
+def twin_of(entry: Entry, among: list[Entry], scorer: str = "gcn") -> Entry | None:
+    """A control with the same data, split and depth; one that trained alongside, if possible."""
     basis = twin_basis(entry.config, entry.card)
-    gcns = [other for other in among if other.config.scorer == "gcn"]
-    twins = [gcn for gcn in gcns if twin_basis(gcn.config, gcn.card) == basis]
-    if entry.config.scorer == "gcn" or not twins:
+    alike = [other for other in among if twin_basis(other.config, other.card) == basis]
+    twins = [other for other in alike if other.config.scorer == scorer]
+    if entry.config.scorer == scorer or not twins:
         return None
     return max(twins, key=lambda twin: twin.path.parent == entry.path.parent)
 

@@ -1,132 +1,96 @@
-"""The Molecules page: attention on a molecule that the visitor types, picks or uploads."""
+"""The Molecules page: attention on one molecule, or predictions for many."""
 
-import hashlib
+from functools import partial
+from pathlib import PurePath
+from typing import Any
 
 import streamlit as st
-from rdkit import Chem
 
 from gatviz.analysis.overview import sharpest_node
+from gatviz.analysis.predictions import predict
 from gatviz.attention.capture import record
-from gatviz.data import atom_features
+from gatviz.catalogue.datasets import DATASETS
 from gatviz.data.dataset import Dataset
-from gatviz.data.read import READERS, read_bytes, read_text
-from gatviz.errors import GatvizError
-from gatviz.ui import controls, library, resources
-from gatviz.ui.picture import explorable
+from gatviz.data.readers.upload import Upload
+from gatviz.ui import controls, library, links, own_files, resources, sources, train_own
+from gatviz.ui.controls import OWN, Choice
+from gatviz.ui.finder import show_finders
+from gatviz.ui.library import Entry
+from gatviz.ui.molecule_inputs import OPEN, SOURCE, molecules, show_inputs
+from gatviz.ui.molecule_table import show_table
+from gatviz.ui.picture import Subject, explorable
 from gatviz.ui.scores import show_scores
+from gatviz.ui.standpoint import standpoint
 from gatviz.ui.text import plain
-
-EXAMPLES = {
-    "Aspirin": "CC(=O)Oc1ccccc1C(=O)O",
-    "Caffeine": "Cn1cnc2c1c(=O)n(C)c(=O)n2C",
-    "Paracetamol": "CC(=O)Nc1ccc(O)cc1",
-    "Ibuprofen": "CC(C)Cc1ccc(C(C)C(=O)O)cc1",
-    "Glucose": "OC[C@H]1OC(O)[C@H](O)[C@@H](O)[C@@H]1O",
-    "Nicotine": "CN1CCC[C@H]1c1cccnc1",
-    "Diazepam": "CN1C(=O)CN=C(c2ccccc2)c2cc(Cl)ccc21",
-    "DDT": "Clc1ccc(C(c2ccc(Cl)cc2)C(Cl)(Cl)Cl)cc1",
-    "Testosterone": "C[C@]12CC[C@H]3[C@@H](CCC4=CC(=O)CC[C@]34C)[C@@H]1CC[C@@H]2O",
-}
-# A longer menu is slow to open, so larger files are stepped through by number.
-MAX_MENU = 500
+from gatviz.views.spreadsheet import to_csv
 
 
 def show() -> None:
-    entries = library.entries(controls.store())
-    models = [entry for entry in entries if entry.config.schema.name == atom_features.NAME]
+    state = st.session_state
+    models = [entry for entry in library.entries(controls.store()) if entry.on_molecules]
     with controls.row():
-        _inputs()
-        choice = controls.pick_model("molecules", models)
+        titles = {entry.subject: _property(entry) for entry in models}
+        subject = controls.select("Property", titles, "molecules.dataset", "property", width=190)
+        choice = controls.pick_models("molecules", sources.models_for(subject, models), width=135)
+        show_inputs(choice.model)
+    state["last.seen"] = subject, choice.model
     # Reserved, because the picture is rebuilt whenever something appears above it.
     with st.container():
-        data = _molecules()
-        graph = _pick_molecule(data)
-        _report(data)
-        show_scores(choice)
-    smiles = Chem.MolToSmiles(data.molecules[graph], canonical=False)
-    explorable(
-        choice,
-        data,
-        graph,
-        hashlib.sha256(smiles.encode()).hexdigest(),
-        lambda: sharpest_node(record(resources.model(choice.model), data, graph=graph)),
-    )
+        data = molecules(choice.model)
+        own_files.show_remarks(data)
+        if (asked := links.take_one_of("graph", range(len(data)))) is not None:
+            state[OPEN] = asked
+        graph = state.get(OPEN) if len(data) > 1 else 0
+        links.note("graph", graph if len(data) > 1 else None)
+        with controls.row("center"):
+            if len(data) > 1 and graph is not None:
+                st.button("← All molecules", on_click=state.pop, args=[OPEN], size="small")
+                st.markdown(
+                    f"**{graph}: {plain(data.graph_names[graph][:40])}**".replace(": **", "**"),
+                    width="content",
+                )
+            show_scores(choice)
+            show_finders(choice, data, partial(_open_atom, choice, data))
+    if graph is None:
+        _show_many(choice.model, data)
+        return
+
+    def first_atom() -> int:
+        return sharpest_node(record(resources.model(choice.model), data, graph=graph))
+
+    explorable(Subject(choice, data, graph, _place(data, graph), first_atom, links.travels()))
 
 
-def _inputs() -> None:
+def _property(entry: Entry) -> str:
+    task, row = entry.config.task, DATASETS.get(entry.subject)
+    return f"{task.outputs[-1]} ({row.title})" if row else f"{task.target} ({entry.card.dataset})"
+
+
+def _place(data: Dataset, graph: int) -> str:
+    return f"{data.fingerprint or data.name}/{graph}"
+
+
+def _open_atom(choice: Choice, data: Dataset, graph: int, atom: int, **view: Any) -> None:
+    st.session_state[OPEN] = graph
+    standpoint(_place(data, graph), choice.model.key).move_to(atom, **view)
+
+
+def _show_many(model: Entry, data: Dataset) -> None:
     state = st.session_state
-    state.setdefault("smiles", EXAMPLES["Aspirin"])
-    typed = next((name for name, smiles in EXAMPLES.items() if smiles == state["smiles"]), None)
-    state["example"] = typed
-    st.selectbox(
-        "Example",
-        EXAMPLES,
-        None,
-        key="example",
-        on_change=_use_example,
-        width=140,
-        placeholder="Choose",
+    frame = own_files.remembered(
+        "predictions", (model, data), partial(predict, resources.model(model), data)
     )
-    st.text_input(
-        "SMILES",
-        key="smiles",
-        on_change=lambda: state.pop("upload", None),
-        persist_state="session",
-        placeholder="Type a molecule, such as CCO",
-        help="A molecule written as text. Hydrogens are removed; every other atom is a node.",
-    )
-    with st.popover("Upload"):
-        st.file_uploader("A file of molecules", list(READERS), key="file", on_change=_use_file)
-
-
-def _use_example() -> None:
-    if name := st.session_state["example"]:
-        st.session_state["smiles"] = EXAMPLES[name]
-        st.session_state.pop("upload", None)
-
-
-def _use_file() -> None:
-    """The result lives in this visitor's own state, and never in a shared cache."""
-    state, file = st.session_state, st.session_state["file"]
-    for key in ("upload", "molecule", "molecule.number"):
-        state.pop(key, None)
-    state["smiles"] = "" if file else EXAMPLES["Aspirin"]
-    if file:
-        try:
-            state["upload"] = read_bytes(file.getvalue(), file.name)
-        except GatvizError as error:
-            state["upload"] = error
-
-
-def _molecules() -> Dataset:
-    upload: Dataset | GatvizError | None = st.session_state.get("upload")
-    if isinstance(upload, GatvizError):
-        raise upload
-    if upload is None and not st.session_state["smiles"].strip():
-        st.info("Type a SMILES, choose an example, or upload a file.")
-        st.stop()
-    return upload or read_text(st.session_state["smiles"])
-
-
-def _pick_molecule(data: Dataset) -> int:
-    if "upload" not in st.session_state:
-        return 0
-    label = f"Molecule from {plain(data.name)} ({len(data):,} read)"
-    if len(data) > MAX_MENU:
-        return int(st.number_input(label, 0, len(data) - 1, key="molecule.number", width=420))
-    names = (
-        name or Chem.MolToSmiles(mol)
-        for name, mol in zip(data.graph_names, data.molecules, strict=True)
-    )
-    titles = {index: f"{index}: {name[:80]}" for index, name in enumerate(names)}
-    return int(controls.select(label, titles, "molecule", width=420))
-
-
-def _report(data: Dataset) -> None:
-    if data.skipped:
-        with st.expander(
-            f"{len(data.skipped):,} record(s) could not be read", len(data.skipped) <= 3
-        ):
-            st.text("\n".join(f"{place.capitalize()}: {cause}." for place, cause in data.skipped))
-    if data.notes:
-        st.text("\n".join(data.notes))
+    with controls.row("center"):
+        st.markdown(f"**{plain(data.name)}**: {len(data):,} molecules")
+        if isinstance(state.get(SOURCE), Upload) and st.button("Train on these", size="small"):
+            state.update({train_own.FILE: state[SOURCE], train_own.NODES: None})
+            sources.go_to_train(OWN)
+        name = f"{PurePath(data.name).stem}-predictions.csv"
+        st.download_button(
+            "Download the predictions",
+            partial(to_csv, frame),
+            name,
+            on_click="ignore",
+            size="small",
+        )
+    show_table(data, frame, lambda graph: state.update({OPEN: graph}))

@@ -11,11 +11,11 @@ function loadScripts() {
 
 export default function ({ parentElement: root, data, setTriggerValue }) {
   const payload = JSON.parse(data);
-  root.pick = (node) => setTriggerValue("pick", node);
+  root.act = (action) => setTriggerValue("act", action);
   window.gatvizScripts ??= loadScripts();
   window.gatvizScripts.then(
     ([{ mount }]) => {
-      root.view ??= mount(root, payload.live ? (node) => root.pick(node) : undefined);
+      root.view ??= mount(root, payload.live ? (action) => root.act(action) : undefined);
       root.view.show(payload);
     },
     () => root.append("The picture's scripts did not load. Check that gatviz is running, and reload."),

@@ -1,20 +1,26 @@
 """The interactive picture, as a Streamlit component."""
 
+import base64
 import json
+import re
+import secrets
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
-from gatviz.attention.capture import record_around
+from gatviz.attention.capture import record, record_around
 from gatviz.data.dataset import Dataset
+from gatviz.data.naming import Naming
 from gatviz.errors import GatvizError
-from gatviz.scene.build import build_scene
-from gatviz.scene.naming import Naming
 from gatviz.scene.types import Scene
 from gatviz.ui import resources
 from gatviz.ui.controls import Choice
+from gatviz.ui.standpoint import Standpoint, standpoint
 from gatviz.ui.text import plain
+from gatviz.views.figure import Figure, draw
 from gatviz.views.network import WEB, payload
 
 _component = st.components.v2.component(
@@ -24,48 +30,84 @@ _component = st.components.v2.component(
 )
 
 
+@dataclass(frozen=True)
+class Subject:
+    """What a picture is of."""
+
+    choice: Choice
+    data: Dataset
+    graph: int
+    place: str  # names the graph
+    first_node: Callable[[], int]
+    travels: bool  # whether another visitor could open it
+    hops: int = 1
+    magnify: int = 1
+
+
 def show_scene(
-    scene: Scene,
-    key: str,
-    place: str = "",
-    problem: str | None = None,
-    on_pick: Callable[[], None] | None = None,
+    scene: Scene, key: str, on_act: Callable[[], None] | None = None, **more: Any
 ) -> None:
-    data = payload(scene) | {"place": place, "problem": problem, "live": on_pick is not None}
-    text = json.dumps(data, separators=(",", ":"))
-    _component(key=key, data=text, on_pick_change=on_pick or (lambda: None))
+    text = json.dumps(payload(scene) | more | {"live": bool(on_act)}, separators=(",", ":"))
+    _component(key=key, data=text, on_act_change=on_act or (lambda: None))
 
 
 @st.fragment
-def explorable(
-    choice: Choice,
-    data: Dataset,
-    graph: int,
-    place: str,
-    first_node: Callable[[], int],
-    hops: int = 1,
-    magnify: int = 1,
-) -> None:
-    """A picture whose clicks rerun only this function. `place` names the graph."""
-    state = st.session_state
-    chosen: dict[str, int] = state.setdefault("nodes", {})
+def explorable(subject: Subject) -> None:
+    """A picture whose clicks rerun only this function."""
+    state, entry = st.session_state, subject.choice.model
+    here, naming = standpoint(subject.place, entry.key), Naming(subject.data, subject.graph)
 
-    def go() -> None:
+    def act() -> None:
         try:
-            if (wanted := state["picture"]["pick"]) is not None:
-                chosen[place] = Naming(data, graph).find(wanted)
+            match action := state["picture"]["act"]:
+                case {"export": str(kind), "layer": layer, "head": head, "beside": beside}:
+                    state["file"] = _export(
+                        subject, here, kind, layer=layer, head=head, beside=beside
+                    )
+                case _:
+                    here.act(action, naming, resources.model(entry))
         except GatvizError as error:
             state["problem"] = str(error)
 
     try:
-        node = chosen[place] if place in chosen else chosen.setdefault(place, first_node())
-        main, twin, other = (
-            record_around(resources.model(entry), data, node, graph) if entry else None
-            for entry in (choice.model, choice.twin, choice.other)
-        )
-        assert main
-        scene = build_scene(main, node, hops=hops, magnify=magnify, twin=twin, other=other)
+        here.follow_link(naming, resources.model(entry))
+        here.node = subject.first_node() if here.node is None else here.node
+        scene = _figure(subject, here, **here.opening).scene
     except GatvizError as error:
         st.error(plain(error))
-    else:
-        show_scene(scene, "picture", place, state.pop("problem", None), go)
+        return
+    here.opening = {}
+    news = {name: state.pop(name, None) for name in ("problem", "file")}
+    show_scene(
+        scene, "picture", act, place=subject.place, jump=here.jump, travels=subject.travels, **news
+    )
+
+
+def _figure(subject: Subject, here: Standpoint, **view: Any) -> Figure:
+    assert here.node is not None
+    choice, where = subject.choice, (subject.data, here.node, subject.graph)
+    main = record_around(resources.model(choice.model), *where, here.changes)
+    twin = other = None
+    if choice.twin and not here.changes:
+        twin = record(
+            resources.model(choice.twin), subject.data, graph=subject.graph, nodes=[here.node]
+        )
+    if choice.other and not here.changes:
+        other = record_around(resources.model(choice.other), *where)
+    view |= {"hops": subject.hops, "magnify": subject.magnify}
+    return draw(
+        main,
+        here.node,
+        twin=twin,
+        other=other,
+        output=here.output,
+        steps=here.steps,
+        **view,
+    )
+
+
+def _export(subject: Subject, here: Standpoint, kind: str, **view: Any) -> dict[str, str]:
+    figure = _figure(subject, here, **view)
+    stem = re.sub(r"\W+", "-", f"{subject.data.name} {figure.scene['title']}").lower()[:80]
+    content = base64.b64encode(figure.to_bytes(f".{kind}")).decode()
+    return {"id": secrets.token_hex(4), "name": f"{stem}.{kind}", "content": content}

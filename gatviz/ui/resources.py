@@ -1,4 +1,7 @@
-"""What all visitors share. Everything here is frozen, so sharing it is safe."""
+"""What all visitors share. Everything here is frozen, so sharing it is safe.
+
+A visitor's own data and models are cached under their paths, which no other visitor can name.
+"""
 
 from functools import lru_cache
 
@@ -6,10 +9,11 @@ import streamlit as st
 
 from gatviz.analysis.overview import layer_distances, showcase_node
 from gatviz.catalogue.datasets import dataset_row
-from gatviz.data.benchmarks import fetch_dataset, load_dataset
+from gatviz.data.benchmarks import fetch_dataset
 from gatviz.data.dataset import Dataset
 from gatviz.data.raw_files import is_ready
 from gatviz.errors import GatvizError
+from gatviz.jobs.own_data import OwnData, load_source
 from gatviz.jobs.queue import JobQueue
 from gatviz.nn.model import Model
 from gatviz.training.checkpoints import load_model
@@ -18,7 +22,7 @@ from gatviz.ui.text import plain
 
 QUEUE = JobQueue()
 
-dataset = lru_cache(maxsize=8)(load_dataset)
+dataset = lru_cache(maxsize=8)(load_source)
 
 
 def dataset_with_progress(name: str) -> Dataset:
@@ -41,10 +45,10 @@ def model(entry: Entry) -> Model:
 
 
 @lru_cache(maxsize=256)
-def distances(entry: Entry, name: str) -> list[float]:
+def distances(entry: Entry, name: str | OwnData) -> list[float]:
     return layer_distances(model(entry), dataset(name))
 
 
 @lru_cache(maxsize=256)
-def first_node(entry: Entry, twin: Entry | None, name: str, graph: int) -> int:
+def first_node(entry: Entry, twin: Entry | None, name: str | OwnData, graph: int) -> int:
     return showcase_node(model(entry), model(twin) if twin else None, dataset(name), graph)

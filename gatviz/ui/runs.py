@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from gatviz.catalogue.datasets import RANDOM_EDGES, base_name, dataset_row, dataset_title
+from gatviz.catalogue.datasets import dataset_title
 from gatviz.catalogue.metrics import METRICS, score_heading, score_text, stated_score
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import SCORERS
@@ -13,13 +13,13 @@ from gatviz.jobs.job import Job
 from gatviz.jobs.replay import Replay
 from gatviz.scene.build import build_scene
 from gatviz.training.plan import recipe_for
-from gatviz.ui import controls, library, resources
+from gatviz.ui import controls, library, molecule_inputs, resources, sources
 from gatviz.ui.library import Entry
 from gatviz.ui.picture import show_scene
 from gatviz.ui.resources import QUEUE
 from gatviz.ui.shell import page_for
 from gatviz.ui.text import plain
-from gatviz.views.charts import training_curves
+from gatviz.views.training_chart import training_curves
 
 REFRESH_SECONDS = 0.5
 
@@ -47,7 +47,7 @@ def show_runs() -> None:
         with bar:
             if models:
                 _actions(models[0])
-            st.button("Delete", on_click=store.delete, args=[job])
+            st.button("Delete", on_click=_delete, args=[job])
         if status.message:
             (st.error if status.state == "failed" else st.info)(plain(status.message))
         if models:
@@ -59,14 +59,18 @@ def show_runs() -> None:
 
 def open_in_its_page(entry: Entry) -> None:
     """Go to the page that shows this kind of model, with it chosen."""
-    trained_on = entry.card.dataset
-    page = "explore" if entry.config.task.level == "node" else "molecules"
-    st.session_state.update({f"{page}.recipe": entry.recipe, f"{page}.model": entry.key})
-    if page == "explore":
-        edges = RANDOM_EDGES if trained_on.endswith(RANDOM_EDGES) else ""
-        st.session_state.update({"explore.dataset": base_name(trained_on), "explore.edges": edges})
-        st.session_state.pop("explore.shown", None)
+    page = "molecules" if entry.on_molecules else "explore"
+    sources.preselect(page, entry.card.dataset, entry)
+    jobs = [job for job in controls.store().jobs() if job.folder == entry.path.parent]
+    if entry.on_molecules and jobs and jobs[0].request.reading:
+        molecule_inputs.use(jobs[0].source)
     st.switch_page(page_for(page))
+
+
+def _delete(job: Job) -> None:
+    if st.session_state.get(molecule_inputs.SOURCE) == job.source:
+        molecule_inputs.use(None)
+    controls.store().delete(job)
 
 
 def _title(job: Job) -> str:
@@ -77,6 +81,12 @@ def _title(job: Job) -> str:
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def _live(job: Job) -> None:
+    show_progress(job)
+    _curves(job)
+
+
+def show_progress(job: Job) -> None:
+    """For a fragment that repeats. The whole page runs again when the job ends."""
     status, request = QUEUE.status(job), job.request
     if not status.active:
         st.rerun()
@@ -85,14 +95,13 @@ def _live(job: Job) -> None:
     done = max(map(len, curves.values()), default=0)
     text = f"Epoch {done:,} of {'at most ' if recipe.patience else ''}{max(recipe.epochs, done):,}"
     st.progress(min(done / recipe.epochs, 1.0), text if done else status.message or "Starting")
-    _curves(job)
 
 
 def _curves(job: Job) -> None:
     if curves := job.curves():
-        metric = METRICS[dataset_row(job.request.dataset).task.metric]
+        metric = METRICS[job.request.metric]
         figure = training_curves(curves, metric)
-        st.plotly_chart(figure, key="curves", config={"displayModeBar": False})
+        controls.chart(figure, "curves")
 
 
 def _actions(entry: Entry) -> None:
@@ -106,8 +115,8 @@ def _results(job: Job, models: list[Entry]) -> None:
     curves, card = job.curves(), models[0].card
     unit = f", in {unit}" if (unit := models[0].config.task.unit) else ""
     st.caption(
-        f"**{dataset_title(card.dataset)}: test {score_heading(card)}{unit}.** Each model is its "
-        "best epoch on validation. This is one seed, so small gaps may be chance."
+        f"**{plain(dataset_title(card.dataset))}: test {score_heading(card)}{unit}.** "
+        "Each model is its best epoch on validation. This is one seed, so small gaps may be chance."
     )
     for column, entry in zip(st.columns(len(models)), models, strict=True):
         metrics, kept = entry.card.metrics, entry.card.training["kept_epoch"]
@@ -130,9 +139,9 @@ def _replay(job: Job, entry: Entry) -> None:
         replay.epochs[-1],
         key=f"replay.{job.number}.{entry.written}",
     )
-    show_scene(build_scene(replay.at(epoch), replay.node), "replay")
+    show_scene(build_scene(replay.at(epoch), replay.node, influence=False), "replay")
 
 
 @lru_cache(maxsize=16)
 def _load_replay(job: Job, entry: Entry) -> Replay:
-    return Replay(job.replay_path, resources.model(entry), resources.dataset(job.request.dataset))
+    return Replay(job.replay_path, resources.model(entry), resources.dataset(job.source))

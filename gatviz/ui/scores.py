@@ -21,7 +21,7 @@ def show_scores(choice: Choice, distances: list[float] | None = None) -> None:
     if distances and choice.model.config.scorer != "gcn":
         sentences.append(_flatness(sum(distances) / len(distances)))
     sentences.append(f"Running on the {plain(describe_device(choose_device()))}.")
-    st.caption(" ".join(sentences))
+    st.caption(" ".join(sentences), width="stretch")
 
 
 def _flatness(distance: float) -> str:

@@ -6,11 +6,18 @@ from importlib import import_module
 import streamlit as st
 
 from gatviz.errors import GatvizError
+from gatviz.ui import links
 from gatviz.ui.server import wait_until_warm
 from gatviz.ui.text import plain
 from gatviz.views.network import WEB
 
-PAGES = {"explore": "Explore", "molecules": "Molecules", "train": "Train"}
+PAGES = {
+    "explore": "Explore",
+    "molecules": "Molecules",
+    "diagnose": "Diagnose",
+    "train": "Train",
+    "learn": "Learn",
+}
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding-inline: 2rem; max-width: 1800px; }
 [data-testid="stCaptionContainer"] { opacity: 0.82; }
@@ -32,10 +39,12 @@ def page_for(name: str) -> st.Page:
 
 def _runner(name: str) -> Callable[[], None]:
     def run() -> None:
+        links.arrive(name)
         try:
             # Imported here, so that a page's libraries load only when it is opened.
             import_module(f"gatviz.ui.{name}").show()
         except GatvizError as error:
             st.error(plain(error))
+        links.publish()
 
     return run

@@ -1,18 +1,22 @@
 """The Train page: choose what to train, and start it."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from gatviz.catalogue.datasets import base_name, dataset_row
+from gatviz.catalogue.datasets import STAND_IN, base_name, dataset_row
 from gatviz.catalogue.recipes import RECIPES, SETTINGS
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.data.dataset import Dataset
+from gatviz.data.splits import get_split
 from gatviz.devices import choose_device, describe_device
 from gatviz.errors import GatvizError
 from gatviz.jobs.job import Request
-from gatviz.training.plan import make_plan, offered_recipes, recipe_for
-from gatviz.ui import controls, resources
+from gatviz.jobs.own_data import Reading
+from gatviz.training.plan import make_plan, offered_recipes, offered_splits, recipe_for
+from gatviz.ui import controls, resources, train_own
+from gatviz.ui.controls import OWN
 from gatviz.ui.runs import show_runs
 from gatviz.ui.text import plain
 from gatviz.ui.uploaded_models import show_uploaded_models
@@ -21,36 +25,59 @@ from gatviz.ui.uploaded_models import show_uploaded_models
 def show() -> None:
     bar = controls.row()
     with bar:
-        name = controls.pick_dataset("train", levels=("node", "graph"))
-    data = resources.dataset_with_progress(name)
-    with bar:
-        recipes = {recipe: RECIPES[recipe].title for recipe in offered_recipes(name)}
-        meaning = "\n\n".join(f"**{RECIPES[r].title}.** {RECIPES[r].summary}" for r in recipes)
-        recipe = controls.segments(
-            "Recipe", recipes, f"train.recipe.{base_name(name)}", help=meaning
-        )
-        st.space("stretch")
+        name = controls.pick_dataset("train", ("node", "graph"), {OWN: "Your own file…"})
+        rest = controls.row()
         show_uploaded_models()
-    with controls.row():
-        request = _request(name, recipe)
-        start = st.button("Train", type="primary", width=100)
     with st.container():
-        st.caption(
-            f"{dataset_row(name).summary} {RECIPES[recipe].summary} A GCN twin and a uniform "
-            f"control train alongside, on the {plain(describe_device(choose_device()))}."
-        )
-        if start:
-            _start(data, request)
+        try:
+            chosen = (
+                train_own.pick_data()
+                if name == OWN
+                else (resources.dataset_with_progress(name), None)
+            )
+        except GatvizError as error:
+            chosen = None
+            st.error(plain(error))
+        if chosen:
+            _set_up(rest, *chosen)
     show_runs()
 
 
-def _request(dataset: str, recipe: str) -> Request:
+def _set_up(bar: Any, data: Dataset, reading: Reading | None) -> None:
+    key = f"train.{reading.fingerprint if reading else base_name(data.name)}"
+    with bar:
+        recipes = {recipe: RECIPES[recipe].title for recipe in offered_recipes(data)}
+        meaning = "\n\n".join(f"**{RECIPES[r].title}.** {RECIPES[r].summary}" for r in recipes)
+        recipe = controls.segments("Recipe", recipes, f"{key}.recipe", "recipe", help=meaning)
+        split = None
+        if data.molecules:
+            splits = {
+                name: name.capitalize()
+                for name in offered_splits(data, recipe_for(data.name, recipe, "gat", {}))
+            }
+            meaning = (
+                "A scaffold split tests on ring systems that training never saw, which is harder."
+            )
+            split = controls.segments("Split", splits, f"{key}.split", help=meaning)
+    with controls.row():
+        request = replace(_request(data, recipe, f"{key}.{recipe}"), split=split, reading=reading)
+        start = st.button("Train", type="primary", width=100)
+    about = "" if reading else dataset_row(data.name).summary
+    st.caption(
+        f"{about} {RECIPES[recipe].summary} A GCN twin and a uniform control train alongside, on "
+        f"the {plain(describe_device(choose_device()))}."
+    )
+    if start:
+        _start(data, request)
+
+
+def _request(data: Dataset, recipe: str, key: str) -> Request:
     """Each recipe has its own controls, so choosing a recipe fills them in."""
-    preset, key = RECIPES[recipe], f"train.{base_name(dataset)}.{recipe}"
+    preset, dataset = RECIPES[recipe], data.name.replace(STAND_IN, "")
     st.session_state.setdefault(f"{key}.scorer", preset.scorer)
     titles = {name: row.title for name, row in SCORERS.items()}
     scorer = controls.select(
-        "Scorer", titles, f"{key}.scorer", width=135, help=controls.scorer_help()
+        "Scorer", titles, f"{key}.scorer", "scorer", width=135, help=controls.scorer_help()
     )
     defaults, changes = recipe_for(dataset, recipe, preset.scorer, {}), {}
     for name, setting in SETTINGS.items():
@@ -76,12 +103,19 @@ def _request(dataset: str, recipe: str) -> Request:
     seed = st.number_input(
         "Seed", 0, 2**31, 0, key="train.seed", help=meaning, width=100, persist_state="session"
     )
-    return Request(dataset, scorer, recipe, int(seed), changes)
+    assert data.task
+    return Request(dataset, scorer, recipe, int(seed), changes, metric=data.task.metric)
 
 
 def _start(data: Dataset, request: Request) -> None:
     try:
-        make_plan(data, request.scorer, request.recipe, request.seed, changes=request.changes)
-        st.session_state["train.run"] = resources.QUEUE.submit(controls.store(), request).number
+        plan = make_plan(
+            data, request.scorer, request.recipe, request.seed, request.split, request.changes
+        )
+        get_split(data, plan.split)
+        files = train_own.files() if request.reading else []
+        st.session_state["train.run"] = resources.QUEUE.submit(
+            controls.store(), request, files
+        ).number
     except GatvizError as error:
         st.error(plain(error))

@@ -2,7 +2,9 @@
 
 import html
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from gatviz.attention.record import Attention
@@ -11,6 +13,8 @@ from gatviz.paths import atomic_write
 from gatviz.scene.build import build_scene
 from gatviz.scene.types import Scene
 from gatviz.views.page import standalone_html
+from gatviz.views.spreadsheet import to_csv
+from gatviz.views.svg import to_png, to_svg
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,20 +25,33 @@ class Figure:
     attention: Attention
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """`.html` is the interactive picture; `.csv` is the whole record, as in `to_frame`."""
+        """`.html` is the interactive picture, `.svg` and `.png` are the view that it opens on,
+        and `.csv` is the whole record, as in `to_frame`."""
         target = Path(path).expanduser()
-        writers = {".html": self.to_html, ".csv": self.to_csv}
-        if target.suffix.lower() not in writers:
-            raise GatvizError(f"Cannot write {target.name}: use the ending {' or '.join(writers)}.")
+        content = self.to_bytes(target.suffix)
         with atomic_write(target) as scratch:
-            scratch.write_text(writers[target.suffix.lower()](), "utf-8")
+            scratch.write_bytes(content)
         return target
+
+    def to_bytes(self, ending: str) -> bytes:
+        writers: dict[str, Callable[[], str | bytes]] = {
+            ".html": self.to_html,
+            ".svg": partial(to_svg, self.scene),
+            ".png": partial(to_png, self.scene),
+            ".csv": self.to_csv,
+        }
+        if ending.lower() not in writers:
+            raise GatvizError(
+                f"Cannot write a {ending or 'nameless'} file. Use {', '.join(writers)}."
+            )
+        content = writers[ending.lower()]()
+        return content.encode() if isinstance(content, str) else content
 
     def to_html(self) -> str:
         return standalone_html(self.scene)
 
     def to_csv(self) -> str:
-        return self.attention.to_frame().to_csv(index=False, lineterminator="\n")
+        return to_csv(self.attention.to_frame())
 
     def _repr_html_(self) -> str:
         return (
@@ -57,14 +74,30 @@ def draw(
     magnify: float = 1,
     twin: Attention | None = None,
     other: Attention | None = None,
+    output: int | str | None = None,
+    beside: str | None = None,
+    steps: tuple[int, int] | None = None,
 ) -> Figure:
     """Draw a node's neighbourhood, or a molecule with one atom in focus, beside GCN's weights.
 
     The figure holds every layer and head; `layer` and `head` (a number, `"mean"` or `"all"`)
     choose which opens. Whatever is left out goes to where attention is sharpest. `twin` is a
     record of the GCN twin, for its prediction, and `other` of any second model, for its weights.
+    `beside` opens the right panel on `"gcn"`, `"difference"`, `"contribution"` or `"flow"`, and
+    `output` is the class that contributions are to. `steps=(layer, head)` adds that head's
+    computation, step by step.
     """
     scene = build_scene(
-        attention, node, layer=layer, head=head, hops=hops, magnify=magnify, twin=twin, other=other
+        attention,
+        node,
+        layer=layer,
+        head=head,
+        hops=hops,
+        magnify=magnify,
+        twin=twin,
+        other=other,
+        output=output,
+        beside=beside,
+        steps=steps,
     )
     return Figure(scene, attention)

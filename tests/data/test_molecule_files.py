@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import numpy as np
@@ -6,33 +5,18 @@ import pytest
 from rdkit import Chem
 
 import gatviz
-from gatviz.data import read as reading
-from gatviz.data.read import READERS, read_bytes, read_text
+from gatviz.data.read import read_text, read_upload
+from gatviz.data.readers.upload import Upload
 
 INPUTS = Path(__file__).parents[1] / "inputs"
-CASES = [
-    case
-    for case in json.loads((INPUTS / "expected.json").read_text("utf-8"))
-    if Path(case["file"]).suffix in READERS
-]
+
+
+def read_bytes(content, name):
+    return read_upload(Upload(name, content))
 
 
 def smiles_of(data):
     return [Chem.MolToSmiles(molecule) for molecule in data.molecules]
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["file"])
-def test_files_as_people_save_them(case):
-    data = gatviz.read(INPUTS / case["file"])
-    assert len(data.skipped) == case["skipped"]
-    assert len(data) == len(case["molecules"])
-    for index, expected in enumerate(case["molecules"]):
-        found = Chem.MolToSmiles(data.molecules[index]).split()[0]
-        assert Chem.CanonSmiles(found) == Chem.CanonSmiles(expected["canonical_smiles"])
-        assert data.graph_names[index] == (expected["name"] or "")
-        graph = data.graph.part(index)
-        assert graph.num_nodes == expected["heavy_atoms"]
-        assert len(graph.edges) == 2 * expected["bonds"] + expected["heavy_atoms"]
 
 
 @pytest.mark.parametrize(
@@ -97,7 +81,7 @@ def test_a_missing_file_is_not_taken_for_smiles(name, cause):
 
 
 def test_too_many_records_are_refused_before_any_is_parsed(monkeypatch):
-    monkeypatch.setattr(reading, "tidy", None)
+    monkeypatch.setattr("gatviz.data.own_molecules.tidy", None)
     with pytest.raises(gatviz.GatvizError, match="100,000 records"):
         read_bytes(b"C\n" * 100_001, "many.smi")
 

@@ -72,7 +72,7 @@ def test_draw_a_smiles_and_a_file(capsys, tmp_path):
     [
         ("train pubmd", "Did you mean 'pubmed'"),
         ("train karate --device cuda:99", "not available"),
-        ("train CCO", "no labels"),
+        ("train CCO --target mass", "no column"),
         ("draw C1CC --out x.html", "ring 1"),
         ("draw gone.sdf --out x.html", "No such file"),
         ("draw karate --out x.docx", ".html"),

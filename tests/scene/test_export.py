@@ -1,7 +1,9 @@
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import gatviz
@@ -43,5 +45,37 @@ def test_csv_is_the_whole_record(figure, tmp_path):
 
 
 def test_an_unknown_ending_is_refused(figure, tmp_path):
-    with pytest.raises(gatviz.GatvizError, match=r"\.html or \.csv"):
+    with pytest.raises(gatviz.GatvizError, match=r"\.html, \.svg"):
         figure.save(tmp_path / "view.pdf")
+
+
+def test_svg_has_the_scenes_paint_legend_and_inert_names(figure, tmp_path):
+    root = ElementTree.parse(figure.save(tmp_path / "view.svg")).getroot()
+    texts = [each.text for each in root.iterfind(".//{*}text")]
+    assert {f"Node {HOSTILE}", "Ratio to uniform", "1/4×", "4×", "self-loop", "Mr. Hi"} <= set(
+        texts
+    )
+    scene = figure.scene
+    coats = (scene["coats"][key] for key in (scene["views"][scene["start"]]["left"], "gcn"))
+    expected = [
+        scene["colours"][colour]
+        for coat in coats
+        for edge, colour in zip(scene["edges"], coat["strands"][0]["colours"], strict=True)
+        if not edge["ring"]
+    ]
+    drops = root.iterfind(".//{*}path[@opacity][@fill]")
+    assert [drop.get("fill") for drop in drops] == expected
+
+
+@pytest.mark.parametrize(
+    ("model", "view"),
+    [("esol-gatv2", {"beside": "contribution", "head": "all"}), ("esol-dot-transformer", {})],
+)
+def test_png_needs_no_browser(model, view, tmp_path):
+    figure = gatviz.draw(gatviz.record(gatviz.load_model(model), gatviz.read("Oc1ccccc1")), **view)
+    image = Image.open(figure.save(tmp_path / "view.png")).convert("L")
+    assert image.width > 3000
+    title, left, right = (
+        image.crop(box) for box in ((0, 0, 600, 110), (0, 350, 1600, 1200), (1650, 350, 3200, 1200))
+    )
+    assert max(part.getextrema()[0] for part in (title, left, right)) < 80

@@ -15,9 +15,9 @@ from gatviz.paths import PRETRAINED
 
 
 def measure(model, data, examples):
-    """Through `record`, one graph at a time, with none of the training code's metrics."""
+    """With none of the training code's metrics."""
     if model.config.task.level == "graph":
-        found = [gatviz.record(model, data, graph=k).prediction[0] for k in examples.tolist()]
+        found = model(model.batch(model.adapt(data.graph), examples)).outputs.numpy()
     else:
         graphs = torch.bucketize(examples, data.graph.parts[1:], right=True)
         found = np.concatenate(

@@ -8,9 +8,8 @@ from torch.testing import assert_close
 import gatviz
 from gatviz.catalogue.datasets import DATASETS, dataset_title
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.config import Task
+from gatviz.training import objectives
 from gatviz.training.adam import Adam
-from gatviz.training.objectives import Objective
 from gatviz.training.plan import make_plan, offered_recipes
 from gatviz.training.run import Run, memory_guard
 
@@ -66,8 +65,7 @@ def test_adam_is_torchs():
     ],
 )
 def test_metrics_by_hand(metric, outputs, labels, expected):
-    objective = Objective(Task("node", "classes", metric, ()), torch.tensor(labels))
-    score = objective.score(torch.tensor(outputs).float(), torch.tensor(labels))
+    score = objectives.score(metric, torch.tensor(outputs).float(), torch.tensor(labels))
     assert float(score) == pytest.approx(expected)
 
 
@@ -103,7 +101,7 @@ def test_every_scorer_trains_and_draws_in_every_task(dataset, name, scorer):
 
 @pytest.mark.parametrize("name", [name for name in DATASETS if name != "ppi"])
 def test_every_offered_recipe_runs(dataset, name):
-    for recipe in offered_recipes(name):
+    for recipe in offered_recipes(dataset(name)):
         model = gatviz.train(dataset(name), recipe=recipe, epochs=1)
         assert gatviz.draw(gatviz.record(model, dataset(name), nodes=[2]), hops=2).scene["rows"]
 
@@ -116,7 +114,9 @@ def test_the_ppi_path_on_a_stand_in(toy_ppi, monkeypatch):
     assert data.splits["by-graph"].test.tolist() == list(test_graph)
     curves, models = {"gat": [], "uniform": []}, {}
     for scorer, curve in curves.items():
-        models[scorer] = gatviz.train(data, scorer, epochs=12, on_epoch=lambda e, _, c=curve: c.append(e))
+        models[scorer] = gatviz.train(
+            data, scorer, epochs=12, on_epoch=lambda e, _, c=curve: c.append(e)
+        )
         assert curve[-1].val_loss < 0.9 * curve[0].val_loss
     assert curves["gat"][-1].distance > 0.05 > curves["uniform"][-1].distance
     attention = gatviz.record(models["gat"], data, graph=4)

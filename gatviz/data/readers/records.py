@@ -1,7 +1,8 @@
 """What every molecule reader yields."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rdkit import Chem
 
@@ -14,3 +15,9 @@ class Record:
     parse: Callable[[], Chem.Mol]  # may raise BadRecord
     name: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
+    note: str = ""  # what a user should know if it is read
+
+
+class Records(NamedTuple):
+    records: Iterable[Record]
+    notes: Sequence[str] = ()

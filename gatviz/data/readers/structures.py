@@ -13,13 +13,33 @@ class BadRecord(Exception):
     """The cause for which one record cannot be used."""
 
 
+def parse_structure(text: str) -> Chem.Mol:
+    return parse_inchi(text) if text.startswith("InChI=") else parse_smiles(text)
+
+
+def parse_inchi(text: str) -> Chem.Mol:
+    from rdkit.Chem.MolStandardize import rdMolStandardize
+
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromInchi(text) if len(text) <= MAX_SMILES_LENGTH else None
+        if molecule is None:
+            raise BadRecord("it is not a valid InChI")
+        # InChI leaves open where mobile hydrogens sit, and RDKit reads amides as imidic acids.
+        if "(H" not in text or "/f" in text:
+            return molecule
+        tautomers = rdMolStandardize.TautomerEnumerator()
+        tautomers.SetMaxTautomers(100)
+        tautomers.SetRemoveSp3Stereo(False)
+        return tautomers.Canonicalize(molecule)
+
+
 def parse_smiles(text: str) -> Chem.Mol:
     """Parse exactly one SMILES or CXSMILES. RDKit alone would stop at a space and say nothing."""
     if len(text) > MAX_SMILES_LENGTH:
         raise BadRecord(f"it is far longer than a molecule of {MAX_ATOMS:,} atoms, the limit")
     structure = re.sub(r"\s+\|.*\|$", "", text)
     if not structure:
-        raise BadRecord("the SMILES is empty")
+        raise BadRecord("it has no SMILES")
     if stray := re.search(r"[^!-~]", structure):
         what = "a space" if stray[0].isspace() else f"the character {stray[0]!r}"
         raise BadRecord(f"the SMILES has {what} at position {stray.start() + 1}")

@@ -8,6 +8,13 @@ export function el(tag, className = "", children = [], attributes = {}) {
   return element;
 }
 
+export function svg(tag, attributes = {}, children = []) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
 export function button(className, children, onClick, attributes = {}) {
   const element = el("button", className, children, { type: "button", ...attributes });
   element.addEventListener("click", onClick);

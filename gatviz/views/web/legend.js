@@ -1,6 +1,6 @@
 // What the colours and shapes mean.
 
-import { el, swatch } from "./dom.js";
+import { el, svg, swatch } from "./dom.js";
 
 export function legend({ title, help, colours, ticks, continuous }) {
   const bar = el("div", "bar");
@@ -25,16 +25,12 @@ export function key(scene) {
     ...drops,
     item(el("span", "swatch ring"), "self-loop", `The weight that a ${noun} gives itself.`),
     ...(added ? [item(drop(scene, "dashed"), added, "This pair is not joined in the data.")] : []),
+    ...(scene.nodes.some((node) => node.marked) ? [item(swatch("dot", "#f2c12e88"), "true atoms", "These atoms decide the label.")] : []),
     ...groups.map(({ name, shape, colour }) => item(swatch(shape, colour), name)),
   ];
 }
 
 function drop(scene, style) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("viewBox", "-0.06 -0.6 1.12 1.2");
-  svg.setAttribute("preserveAspectRatio", "none");
-  svg.setAttribute("class", `drop ${style}`);
-  path.setAttribute("d", scene.drop);
-  svg.append(path);
-  return svg;
+  const frame = { viewBox: "-0.06 -0.6 1.12 1.2", preserveAspectRatio: "none", class: `drop ${style}` };
+  return svg("svg", frame, [svg("path", { d: scene.drop })]);
 }

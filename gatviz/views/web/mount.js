@@ -1,19 +1,24 @@
 // The whole view. It paints a Scene and links its parts; every choice was made in Python.
 
+import { setAddress } from "./address.js";
 import { button, el } from "./dom.js";
 import { HeadGrid } from "./heads.js";
 import { key } from "./legend.js";
 import { Panel } from "./panel.js";
+import { Share } from "./share.js";
+import { StepsView } from "./steps.js";
 import { Summary } from "./summary.js";
 import { Table } from "./table.js";
+import { WhatIf } from "./whatif.js";
 
-// `pick(node)` asks the server for another node. An exported file has none.
-export function mount(parent, pick) {
-  return new View(parent, pick);
+// `act` asks the server for another node, or a change. An exported file has none.
+export function mount(parent, act) {
+  return new View(parent, act);
 }
 
 class View {
-  constructor(parent, pick) {
+  constructor(parent, act) {
+    const pick = act && ((node) => act({ node }));
     const events = {
       hover: (node) => this.hover(node),
       pick: (node) => node !== this.scene.focus && pick?.(node),
@@ -23,9 +28,16 @@ class View {
     this.panels = [new Panel(events), new Panel(events)];
     this.table = new Table(events);
     this.heads = new HeadGrid((index) => this.choose(index));
-    this.summary = new Summary(pick);
+    this.whatIf = new WhatIf(act);
+    this.steps = new StepsView(events);
+    this.stepping = button("plain", "Step by step", () => this.askForSteps(!this.scene.steps));
+    this.share = new Share((format) => act({ export: format, ...this.opened() }));
+    this.summary = new Summary(pick, [this.whatIf.menu, this.stepping, this.share.element], this.whatIf.stack);
+    this.act = act;
     this.tabs = el("div", "tabs", [], { role: "group", "aria-label": "Compare with" });
-    this.panels[1].header.append(this.tabs);
+    this.outputs = el("select", "plain outputs", [], { "aria-label": "Contributions to" });
+    this.outputs.addEventListener("change", () => act({ output: this.outputs.selectedIndex }));
+    this.panels[1].header.append(this.tabs, ...(act ? [this.outputs] : []));
     this.key = el("div", "key");
     this.notes = el("div", "notes");
     this.tooltip = el("div", "tooltip", [], { hidden: "" });
@@ -36,6 +48,7 @@ class View {
         el("div", "foot", [this.key, this.notes]),
         this.table.element,
       ]),
+      this.steps.element,
       this.tooltip,
     ]);
     // Tests and benchmarks find the view through its element.
@@ -43,13 +56,22 @@ class View {
     parent.append(this.element);
     this.listening = new AbortController();
     document.addEventListener("keydown", (event) => this.press(event), { signal: this.listening.signal });
+    const elsewhere = (event) => event.composedPath().includes(this.share.element) || this.share.close();
+    document.addEventListener("pointerdown", elsewhere, { signal: this.listening.signal });
   }
 
-  show({ scene, network, place, problem }) {
-    if (scene.model !== this.scene?.model) Object.assign(this, { chosen: scene.start, comparison: null });
-    Object.assign(this, { scene, hovered: null });
+  show({ scene, network, place, problem, jump, travels, file, brief }) {
+    // A second model, or the state before a change, is shown as soon as it is there.
+    const [second] = Object.keys(scene.views[0].right);
+    if (second !== this.second) this.comparison = null;
+    // The server chooses the view for a new model, and once for each jump from a link or a list.
+    const jumped = jump && jump !== this.jump;
+    if (jumped || scene.model !== this.scene?.model) Object.assign(this, { chosen: scene.start, comparison: scene.beside ?? this.comparison });
+    const unfolds = this.scene && scene.steps && !this.scene.steps;
+    Object.assign(this, { scene, second, jump, travels, hovered: null });
     this.tooltip.hidden = true;
     this.element.classList.toggle("wide", scene.wide);
+    this.element.classList.toggle("brief", Boolean(brief));
     this.element.classList.toggle("cut", scene.cut);
     this.element.classList.toggle("classless", !scene.groups.length);
     this.element.style.setProperty("--layers", Math.max(scene.views.at(-1).layer + 1, 2));
@@ -57,6 +79,13 @@ class View {
     const theme = { ink: style.color, paper: style.getPropertyValue("--paper"), font: style.fontFamily };
     const backdrop = scene.backdrop && this.picture(scene.backdrop.replaceAll("currentColor", theme.ink));
     this.summary.show(scene, place, problem);
+    this.whatIf.show(scene);
+    this.share.show(travels, file);
+    this.steps.show(scene.steps);
+    this.stepping.setAttribute("aria-pressed", Boolean(scene.steps));
+    if (unfolds) this.steps.element.scrollIntoView({ behavior: "smooth", block: "end" });
+    this.outputs.replaceChildren(...scene.outputs.map((name) => el("option", "", `To ${name}`)));
+    this.outputs.selectedIndex = scene.output;
     this.heads.show(scene, theme);
     this.key.replaceChildren(...key(scene));
     this.notes.replaceChildren(...scene.notes.map((note) => el("p", "", note)));
@@ -75,10 +104,35 @@ class View {
       this.tabs.replaceChildren(...names.map((name) => button("", name, () => this.choose(this.chosen, name))));
     }
     for (const tab of this.tabs.children) tab.setAttribute("aria-pressed", tab.textContent === this.comparison);
-    this.table.show(this.scene, view);
+    const right = this.scene.coats[view.right[this.comparison]];
+    this.outputs.hidden = this.comparison !== "Contribution" || this.scene.outputs.length < 2;
+    this.whatIf.offer(this.scene, view);
+    this.table.show(this.scene, view, right.column);
     this.table.highlight(this.hovered);
     this.panels[0].wear(this.scene.coats[view.left]);
-    this.panels[1].wear(this.scene.coats[view.right[this.comparison]]);
+    this.panels[1].wear(right);
+    if (!this.act) return;
+    const { steps, focus, changes } = this.scene;
+    if (steps && (steps.layer !== view.layer || (typeof view.head === "number" && steps.head !== view.head))) this.askForSteps(true);
+    const address = {
+      node: focus,
+      layer: view.layer,
+      head: view.head,
+      right: this.comparison === this.second ? null : this.comparison.toLowerCase(),
+      changes: changes.map(({ change }) => change).join(" ") || null,
+      steps: steps && 1,
+    };
+    setAddress(this.travels ? address : Object.fromEntries(Object.keys(address).map((name) => [name, null])));
+  }
+
+  opened() {
+    const { layer, head } = this.scene.views[this.chosen];
+    return { layer, head, beside: this.comparison };
+  }
+
+  askForSteps(wanted) {
+    const { layer, head } = this.opened();
+    this.act({ steps: wanted ? [layer, Number(head) || 0] : null });
   }
 
   hover(node) {

@@ -2,8 +2,6 @@
 
 import { weightText } from "./dom.js";
 
-// A ring is all the way round, so it needs less width than a drop to weigh the same.
-const RING_WIDTH = 0.2;
 const FADED = 0.28;
 
 export function paintGuides(context, scene, theme) {
@@ -31,7 +29,7 @@ export function paintEdges(context, scene, coat, theme, opacity, boldness = 1) {
       if (!width) continue;
       context.globalAlpha = alpha;
       context.fillStyle = context.strokeStyle = scene.colours[strand.colours[index]];
-      if (edge.ring) paintRing(context, edge, width, offset);
+      if (edge.ring) paintRing(context, edge, width * scene.ring_width, offset * scene.ring_width);
       else paintDrop(context, placed(drop, edge, width, offset), edge, scene, theme);
     }
   });
@@ -39,9 +37,9 @@ export function paintEdges(context, scene, coat, theme, opacity, boldness = 1) {
 }
 
 function paintRing(context, edge, width, offset) {
-  context.lineWidth = width * RING_WIDTH;
+  context.lineWidth = width;
   context.beginPath();
-  context.arc(...edge.tip, edge.ring + (offset + width / 2) * RING_WIDTH, 0, 2 * Math.PI);
+  context.arc(...edge.tip, edge.ring + offset + width / 2, 0, 2 * Math.PI);
   context.stroke();
 }
 
@@ -69,6 +67,20 @@ function paintDrop(context, path, edge, scene, theme) {
   context.setLineDash([]);
 }
 
+// Discs under nodes: the coat's own, and a pale one for each node that is known to decide the label.
+export function paintSpots(context, scene, coat, nodes) {
+  const disc = ({ at }, radius, fillStyle, globalAlpha) => {
+    Object.assign(context, { fillStyle, globalAlpha });
+    context.beginPath();
+    context.arc(...at, radius, 0, 2 * Math.PI);
+    context.fill();
+  };
+  context.save();
+  for (const node of scene.nodes) if (node.marked) disc(node, 40, "#f2c12e", 0.24);
+  for (const { node, radius, colour } of coat.spots ?? []) disc(nodes.get(node), radius, scene.colours[colour], 0.62);
+  context.restore();
+}
+
 // Text keeps its size on screen, whatever the zoom.
 export function paintLabels(context, scene, coat, theme, hovered, zoom) {
   const unit = Math.min(Math.max(1 / zoom, 0.5), 2);
@@ -85,6 +97,14 @@ export function paintLabels(context, scene, coat, theme, hovered, zoom) {
     const number = weightText(coat.values[index], scene.rows.length > 30 ? 3 : 2, coat.signed);
     paintPill(context, edge.ring ? `self ${number}` : number, edge.label_at, theme, unit);
   });
+  context.font = `600 ${11 * unit}px ${theme.font}`;
+  Object.assign(context, { globalAlpha: 1, strokeStyle: theme.paper, lineWidth: 3 * unit, lineJoin: "round" });
+  for (const { node, text, printed } of coat.spots ?? []) {
+    const [x, y] = scene.nodes.find(({ id }) => id === node).at;
+    if (node !== hovered && (!printed || zoom < 0.36)) continue;
+    context.strokeText(text, x, y + 14 + 5 * unit);
+    context.fillText(text, x, y + 14 + 5 * unit);
+  }
   context.restore();
 }
 

@@ -3,7 +3,7 @@
 import { el, weightText } from "./dom.js";
 import { legend } from "./legend.js";
 import { MatrixView } from "./matrix.js";
-import { edgeOpacity, paintEdges, paintGuides, paintHalo, paintLabels } from "./paint.js";
+import { edgeOpacity, paintEdges, paintGuides, paintHalo, paintLabels, paintSpots } from "./paint.js";
 
 export class Panel {
   // `events` has hover(node), pick(node), tip(lines, event) and moved(panel).
@@ -99,6 +99,7 @@ export class Panel {
   paintUnder(context) {
     const { scene, theme, backdrop } = this;
     paintGuides(context, scene, theme);
+    paintSpots(context, scene, this.coat, this.nodes);
     paintEdges(context, scene, this.coat, theme, edgeOpacity(this.hovered));
     if (backdrop?.naturalWidth) context.drawImage(backdrop, -backdrop.width / 2, -backdrop.height / 2);
   }
@@ -137,7 +138,8 @@ export class Panel {
     const joins = (edge) => [edge.sender, edge.receiver].every((end) => end === node || end === focus);
     const own = edges.filter((edge) => (edge.ring ? edge.sender === node : joins(edge)));
     const near = own.length ? own : edges.filter((edge) => edge.sender === node).slice(0, 4);
-    return [...this.nodes.get(node).tip, ...near.map((edge) => this.sentence(edge))];
+    const spot = this.coat.spots?.find((each) => each.node === node);
+    return [...this.nodes.get(node).tip, ...(spot ? [`${this.coat.title}: ${spot.text}`] : near.map((edge) => this.sentence(edge)))];
   }
 
   sentence(edge) {

@@ -4,7 +4,7 @@ import { button, el } from "./dom.js";
 
 export class Summary {
   // With no `pick`, as in an exported file, there is nowhere to go.
-  constructor(pick) {
+  constructor(pick, more, changes) {
     this.trail = [];
     this.title = el("h2");
     this.back = button("plain", "← Back", () => {
@@ -21,8 +21,8 @@ export class Summary {
     });
     this.problem = el("span", "problem", [], { role: "alert" });
     this.verdicts = el("div", "verdicts");
-    const tools = pick ? [this.back, this.search, this.problem] : [];
-    this.element = el("div", "summary", [el("div", "where", [this.title, ...tools]), this.verdicts]);
+    const tools = pick ? [this.back, this.search, ...more] : [];
+    this.element = el("div", "summary", [el("div", "where", [this.title, ...tools, changes, this.problem]), this.verdicts]);
   }
 
   // `place` names the graph: going back never leaves it.
@@ -35,7 +35,7 @@ export class Summary {
     this.search.placeholder = `Go to ${scene.noun}`;
     this.search.setAttribute("aria-label", this.search.placeholder);
     if (!problem) this.search.value = "";
-    this.problem.textContent = problem ?? "";
+    this.problem.textContent = problem ?? scene.warning;
     this.verdicts.replaceChildren(
       ...scene.verdicts.map(({ who, what, detail, right }) =>
         el("div", `verdict ${{ true: "right", false: "wrong" }[right] ?? ""}`, [

@@ -19,8 +19,9 @@ export class Table {
     this.body.addEventListener("pointerleave", () => events.hover(null));
   }
 
-  show(scene, view) {
-    Object.assign(this, { scene, view, columns: columnsOf(scene, view), lines: new Map() });
+  // `extra` is a column that takes the place of the last one.
+  show(scene, view, extra) {
+    Object.assign(this, { scene, view, extra, columns: columnsOf(scene, view, extra), lines: new Map() });
     const sorted = this.columns.find(({ key }) => key === this.sort.key) ?? this.columns.at(-2);
     this.order = [...scene.rows.keys()].sort((a, b) => compare(sorted.value(a), sorted.value(b), this.sort.sign));
     this.head.replaceChildren(el("tr", "", this.columns.map((column) => this.header(column, column === sorted))));
@@ -37,7 +38,7 @@ export class Table {
   header({ key, title, help, kind }, sorted) {
     const resort = () => {
       this.sort = { key, sign: sorted ? -this.sort.sign : kind.includes("text") ? 1 : -1 };
-      this.show(this.scene, this.view);
+      this.show(this.scene, this.view, this.extra);
       this.head.querySelector("[aria-sort] button").focus();
     };
     const state = sorted ? { "aria-sort": this.sort.sign > 0 ? "ascending" : "descending" } : {};
@@ -56,7 +57,7 @@ export class Table {
   }
 }
 
-function columnsOf(scene, view) {
+function columnsOf(scene, view, extra) {
   const { rows, groups, noun } = scene;
   const numbers = (key, title, help, values, kind = "", text = (value) => weightText(value, 3)) => ({
     key, title, help, kind, value: (row) => values[row], cell: (row) => text(values[row]),
@@ -78,6 +79,7 @@ function columnsOf(scene, view) {
   return [
     neighbour,
     ...(groups.length ? [group] : []),
+    ...scene.columns.map(({ title, help, values }) => numbers(title, title, help, values, "", (value) => String(value === null ? "–" : +value.toPrecision(4)))),
     ...heads.map(({ head, layer, weights }) =>
       numbers(`h${head}`, `H${head}`, `The weight in layer ${layer}, head ${head}.`, weights, head === view.head ? "chosen" : ""),
     ),
@@ -85,7 +87,9 @@ function columnsOf(scene, view) {
     numbers("ratio", "Ratio", "The weight in view, divided by an equal share.", view.ratios, "chosen", (value) =>
       value === null ? "–" : `${weightText(value)}×`,
     ),
-    numbers("reverse", "Reverse", `The weight that the neighbour gives this ${noun}, in the head in view.`, view.reverse),
+    extra
+      ? numbers("extra", extra.title, extra.help, extra.values, "chosen", (value) => weightText(value, 3, value < 0))
+      : numbers("reverse", "Reverse", `The weight that the neighbour gives this ${noun}, in the head in view.`, view.reverse),
   ];
 }
 

@@ -7,22 +7,31 @@ import numpy as np
 from gatviz.data.dataset import NO_CLASS, Dataset
 from gatviz.edges import SparseRows
 from gatviz.errors import GatvizError, check_index
-from gatviz.scene import scales
-from gatviz.scene.types import Group
 
 
 class Naming:
-    """The nodes of one graph of a data set."""
+    """The nodes of one graph of a data set; or, with no `graph`, all its nodes."""
 
-    def __init__(self, data: Dataset, graph: int) -> None:
-        self.data, self.span = data, data.node_range(graph)
-        self.molecule = data.molecules[graph] if data.molecules else None
-        self.noun = "atom" if self.molecule else "node"
+    def __init__(self, data: Dataset, graph: int | None) -> None:
+        self.data = data
+        self.span = range(data.graph.num_nodes) if graph is None else data.node_range(graph)
+        self.molecule = data.molecules[graph] if data.molecules and graph is not None else None
+        self.noun = "atom" if data.molecules else "node"
 
     def name(self, node: int) -> str:
-        if self.molecule:
-            return f"{self.molecule.GetAtomWithIdx(node).GetSymbol()}{node}"
-        return self.data.node_names[self.span[node]] if self.data.node_names else str(node)
+        if self.data.node_names:
+            return self.data.node_names[self.span[node]]
+        graph, within = map(int, self.locate(np.array(node)))
+        atoms = self.data.molecules
+        return (
+            f"{atoms[graph].GetAtomWithIdx(within).GetSymbol()}{within}" if atoms else str(within)
+        )
+
+    def locate(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each node's graph, and its number within that graph."""
+        parts, overall = self.data.graph.parts.numpy(), nodes + self.span.start
+        graphs = np.searchsorted(parts, overall, side="right") - 1
+        return graphs, overall - parts[graphs]
 
     def find(self, wanted: int | str) -> int:
         """A node's index, from that index or from its name."""
@@ -49,11 +58,12 @@ class Naming:
             return labels.numpy()[self.span.start : self.span.stop]
         return np.full(len(self.span), NO_CLASS)
 
-    def group(self, node: int) -> Group:
-        index = int(self.classes[node])
-        if index == NO_CLASS or self.data.task is None:
-            return scales.NO_GROUP
-        return scales.group(index, self.data.task.outputs[index])
+    def kind(self, node: int) -> str:
+        """The node's class, or an atom's element; empty if it has neither."""
+        if self.data.molecules:
+            return self.name(node).rstrip("0123456789")
+        index, task = int(self.classes[node]), self.data.task
+        return task.outputs[index] if task and index != NO_CLASS else ""
 
     def words(self, node: int, most: int) -> list[str]:
         """The node's rarest words, which say the most about it."""
@@ -67,7 +77,7 @@ class Naming:
 
     def tip(self, node: int) -> list[str]:
         lines = [f"{self.noun.capitalize()} {self.name(node)}"]
-        lines += [] if self.classes[node] == NO_CLASS else [self.group(node)["name"]]
+        lines += [] if self.classes[node] == NO_CLASS else [self.kind(node)]
         return lines + ([", ".join(words)] if (words := self.words(node, 8)) else [])
 
     @cached_property

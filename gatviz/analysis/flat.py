@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
+from gatviz.analysis.shares import Shares
 from gatviz.attention.record import Attention
-from gatviz.edges import Edges, offsets_of
-from gatviz.nn.distance import FLAT, head_distances
+from gatviz.nn.distance import FLAT
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,11 +23,9 @@ def flatness(attention: Attention) -> pd.DataFrame:
     import pandas as pd
 
     rows = []
-    for index, layer in enumerate(attention.layers):
-        degrees = torch.from_numpy(np.bincount(layer.receivers))
-        edges = Edges(
-            offsets_of(degrees), torch.from_numpy(layer.senders.copy()), attention.num_nodes
-        )
-        means = head_distances(torch.from_numpy(layer.weights.copy()), edges).tolist()
+    for index, shares in enumerate(map(Shares, attention.layers)):
+        means = np.nan_to_num(
+            shares.typical(shares.distance(shares.heads, shares.uniform))
+        ).tolist()
         rows += [(index, head, mean, mean < FLAT) for head, mean in enumerate(means)]
     return pd.DataFrame(rows, columns=["layer", "head", "distance", "flat"])

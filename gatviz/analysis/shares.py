@@ -1,0 +1,68 @@
+"""A layer's weights as shares of each receiver's total: what most statistics start from."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gatviz.attention.record import LayerAttention
+
+
+class Shares:
+    """Arrays have a row for each edge, or for each receiver that has an edge."""
+
+    def __init__(self, layer: LayerAttention) -> None:
+        self.layer = layer
+        self.starts = np.flatnonzero(np.diff(layer.receivers, prepend=-1))
+        self.receivers = layer.receivers[self.starts]
+        self.degrees = np.diff(self.starts, append=len(layer.receivers))
+        self.uniform = self.spread(1 / self.degrees)[:, None]
+        self.loops = layer.senders == layer.receivers
+
+    @cached_property
+    def heads(self) -> np.ndarray:
+        return self.of(self.layer.weights)
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        return self.of(self.layer.weights.mean(1, keepdims=True))
+
+    @cached_property
+    def gcn(self) -> np.ndarray:
+        return self.of(np.nan_to_num(self.layer.gcn)[:, None])
+
+    @cached_property
+    def reverse(self) -> np.ndarray:
+        """Where the opposite edge stands; -1 for a self-loop, or if it was not recorded."""
+        senders, receivers = self.layer.senders, self.layer.receivers
+        size = max(senders.max(initial=0), receivers.max(initial=0)) + 1
+        places = find_sorted(receivers * size + senders, senders * size + receivers)
+        return np.where(self.loops, -1, places)
+
+    def of(self, weights: np.ndarray) -> np.ndarray:
+        return weights / np.maximum(self.spread(self.total(weights)), 1e-30)
+
+    def total(self, rows: np.ndarray) -> np.ndarray:
+        """For each receiver, the sum over its edges."""
+        return np.add.reduceat(rows, self.starts, dtype=float) if len(rows) else rows.astype(float)
+
+    def spread(self, rows: np.ndarray) -> np.ndarray:
+        return np.repeat(rows, self.degrees, axis=0)
+
+    def distance(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """For each receiver, the total variation: the share of its weight that differs."""
+        return self.total(np.abs(one - other)) / 2
+
+    def typical(self, rows: np.ndarray) -> np.ndarray:
+        """The mean over the receivers that have a choice to make."""
+        return mean_of(rows[self.degrees > 1])
+
+
+def mean_of(rows: np.ndarray) -> np.ndarray:
+    """NaN if there are no rows."""
+    return rows.mean(0) if len(rows) else np.full(rows.shape[1:], np.nan)
+
+
+def find_sorted(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each wanted value first stands, or -1."""
+    places = np.searchsorted(ordered, wanted)
+    return np.where(np.append(ordered, -1)[places] == wanted, places, -1)

@@ -1,0 +1,22 @@
+"""`gatviz inspect`"""
+
+import json
+from argparse import Namespace
+
+from gatviz.cli.source import read_source
+from gatviz.data.dataset import listed
+from gatviz.data.summary import headline, summary
+from gatviz.data.targets import computed_targets, label_columns
+
+
+def run(options: Namespace) -> None:
+    data = read_source(options)
+    if options.json:
+        print(json.dumps(summary(data), indent=2))
+        return
+    print(f"{data.name}: {headline(data)}.")
+    if data.columns:
+        print(f"Columns: {listed(list(data.columns), 50)}.")
+    print(f"Targets: {listed([*label_columns(data), *computed_targets(data)], 50)}.")
+    for line in data.remarks:
+        print(line)

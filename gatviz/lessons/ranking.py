@@ -1,0 +1,45 @@
+"""GAT against GATv2 on dictionary lookup."""
+
+from gatviz.attention.capture import record
+from gatviz.catalogue.metrics import score_heading, stated_score
+from gatviz.lessons import papers, shelf
+from gatviz.lessons.lesson import Check, Lesson, Options, Outcome, Slider
+from gatviz.views.lesson_charts import matrices
+
+
+def run(scorer: str, dictionary: int) -> Outcome:
+    model, data = shelf.shipped(f"lookup-{scorer}"), shelf.dataset("lookup")
+    # The last graphs are the test set.
+    attention = record(model, data, graph=len(data) - dictionary)
+    size = attention.num_nodes // 2
+    grid = attention.layers[0].weights.reshape(size, size)
+    names = [attention.naming.name(node) for node in range(2 * size)]
+    return Outcome(
+        f"The {size} queries have **{len(set(grid.argmax(1)))}** different favourite key(s). The "
+        "test "
+        f"{score_heading(model.provenance)} is **{stated_score(model.provenance)}**.",
+        chart=matrices({"Weight": grid}, "Key", "Query", names[size:], names[:size]),
+    )
+
+
+LESSON = Lesson(
+    "Can each node have its own favourite?",
+    "Each query, such as **C?**, must find the key with its letter and report that key's value. "
+    "That takes a different favourite for every query.\n\n"
+    "GAT adds one number for the receiver to one for the sender, so every receiver ranks the "
+    "senders alike: its attention is **static**. GATv2 applies the nonlinearity before $a$, which "
+    "lets the two interact: its attention is **dynamic**.",
+    {
+        "scorer": Options("Scorer", {"gat": "GAT", "gatv2": "GATv2"}),
+        "dictionary": Slider("Dictionary", range(1, 11), 1),
+    },
+    run,
+    Check(
+        "In one GAT head, node 1 prefers sender P to sender Q. Node 2 hears both. What does it "
+        "prefer?",
+        ("P as well", "Q", "It depends on node 2's features"),
+        0,
+        "The receiver adds the same number to both scores, and LeakyReLU keeps their order.",
+    ),
+    (papers.GATV2,),
+)

@@ -1,0 +1,178 @@
+"""The Diagnose page: whether a model's attention matters, and what each head does."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from gatviz import analysis
+from gatviz.analysis.judgement import QUESTIONS, Answer, explains, helps, is_different
+from gatviz.analysis.scoring import held_out
+from gatviz.attention.record import Attention
+from gatviz.catalogue.datasets import DATASETS, base_name
+from gatviz.catalogue.metrics import METRICS, score_heading
+from gatviz.data.raw_files import is_ready
+from gatviz.errors import GatvizError
+from gatviz.ui import controls, library, sources
+from gatviz.ui.seeds import show_seeds
+from gatviz.ui.study import Study
+from gatviz.ui.text import plain
+from gatviz.views import diagnosis_charts as charts
+
+_BADGES = {"yes": "green", "no": "gray", "unclear": "orange", "unavailable": "gray"}
+_HEAD_MEASURES = (
+    "**Distance** is the share of a node's weight that has moved from uniform. **Entropy** is 1 "
+    "for equal weights, and 0 for all on one sender. **On its own class** is the share of what the "
+    "neighbours get. **Asymmetry** is the mean gap between an edge's two directions. **Static "
+    "ranking** is the share of pairs of senders that every common receiver ranks alike."
+)
+
+
+def show() -> None:
+    _follow_the_last_model()
+    bar = controls.row()
+    with bar:
+        picked = sources.pick_source("diagnose", ("node", "graph"))
+    source = sources.open_source("diagnose", *picked)
+    with bar:
+        study = Study(source, controls.pick_model("diagnose", source.models))
+        about = st.empty()
+    cards = [column.container(border=True, height="stretch") for column in st.columns(3)]
+    sections = {
+        "heads": "Heads",
+        "preferences": "Preferences",
+        "explanations": "Explanations",
+        "seeds": "Seeds",
+    }
+    section = controls.segments(
+        "Section", sections, "diagnose.section", "section", label_visibility="collapsed"
+    )
+    slots = []
+    for card, question in zip(cards, QUESTIONS, strict=True):
+        slots.append(card.empty())
+        slots[-1].markdown(f"**{question}**")
+    about.caption(study.result("sample", "Running the model", lambda record, _: _sample(record)))
+    _answer(
+        slots[0],
+        0,
+        lambda: study.result("different", "Measuring", lambda record, _: is_different(record)),
+    )
+    with st.container():
+        {
+            "heads": _heads,
+            "preferences": _preferences,
+            "explanations": _explanations,
+            "seeds": show_seeds,
+        }[section](study)
+    _answer(slots[1], 1, lambda: _helps(study))
+    _answer(slots[2], 2, lambda: explains(study.faithfulness()))
+
+
+def _follow_the_last_model() -> None:
+    """It opens on what the visitor was looking at, unless that needs a download."""
+    name, entry = st.session_state.pop("last.seen", ("", None))
+    row = DATASETS.get(base_name(name))
+    if entry and (row is None or is_ready(row)):
+        sources.preselect("diagnose", name, entry)
+
+
+def _sample(record: Attention) -> str:
+    assert record.card
+    noun = "molecules" if record.data.molecules else "graphs"
+    noun = noun if record.config.task.level == "graph" else f"{record.naming.noun}s"
+    return (
+        f"Measured on {len(record.examples):,} {noun}. Scores are the "
+        f"{score_heading(record.card)}, "
+        f"over {len(held_out(record)):,} test {noun}. Brackets hold 95% intervals."
+    )
+
+
+def _answer(slot: Any, number: int, find: Callable[[], Answer]) -> None:
+    with slot.container(gap="xsmall"):
+        heading = st.empty()
+        heading.markdown(f"**{QUESTIONS[number]}**")
+        try:
+            answer, reason = find()
+        except GatvizError as error:
+            answer, reason = "unavailable", str(error)
+        heading.markdown(
+            f"**{QUESTIONS[number]}** &nbsp;:{_BADGES[answer]}-badge[{answer.capitalize()}]"
+        )
+        st.caption(plain(reason))
+
+
+def _helps(study: Study) -> Answer:
+    control = library.twin_of(study.model, study.source.models, "uniform")
+
+    def work(record: Attention, _: object) -> Answer:
+        gains = analysis.attention_gain(record, study.record_of(control) if control else None)
+        return helps(gains, record.config.task.metric)
+
+    return study.result(("helps", control), "Taking attention away", work)
+
+
+def _heads(study: Study) -> None:
+    controls.chart(charts.heads_chart(study.table(analysis.heads)), "heads")
+    st.caption(_HEAD_MEASURES)
+    left, right = st.columns([2, 3], gap="large")
+    with right:
+        controls.chart(charts.similarity_chart(study.table(analysis.head_similarity)), "likeness")
+        st.caption(
+            "The correlation of two heads' departures from uniform. Blank where one has none."
+        )
+    with left:
+        lost = study.table(analysis.head_importance, "Switching off each head")
+        controls.chart(
+            charts.importance_chart(lost, METRICS[study.model.config.task.metric]), "importance"
+        )
+
+
+def _preferences(study: Study) -> None:
+    degrees, data = study.table(analysis.degree_profile), study.source.data
+    heads = study.table(analysis.heads).groupby("layer").size()
+    with controls.row():
+        layer = controls.segments(
+            "Layer", {k: str(k) for k in heads.index}, "diagnose.layer", "layer"
+        )
+        options = {"mean": "Mean"} | {k: str(k) for k in range(heads[layer])}
+        head = controls.segments("Head", options, "diagnose.head", "head")
+
+    def chosen(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
+        rows = table[(table["layer"] == layer) & ((table["head"] == head) | (head == "mean"))]
+        return rows.groupby(list(keys)).mean().reset_index()
+
+    figures = [charts.degree_chart(chosen(degrees, "degree"))]
+    if data.molecules:
+        figures.insert(0, charts.bond_chart(chosen(study.table(analysis.bond_types), "bond")))
+    with suppress(GatvizError):
+        rows = chosen(study.table(analysis.class_matrix), "receiver", "sender")
+        figures += [charts.class_chart(rows, "element" if data.molecules else "class")] * bool(
+            len(rows)
+        )
+    for index, column in enumerate(st.columns(len(figures), gap="large")):
+        with column:
+            controls.chart(figures[-1 - index], f"preference{index}")
+    st.caption(
+        "Each figure is a group's weight, over what uniform attention gives it. 1× is no "
+        "preference."
+    )
+
+
+def _explanations(study: Study) -> None:
+    try:
+        table = study.faithfulness()
+    except GatvizError as error:
+        st.info(plain(error))
+        return
+    controls.chart(charts.faithfulness_chart(table), "faithfulness")
+    what = "each atom" if study.model.config.task.level == "graph" else "each edge into the node"
+    truth = " AUROC is 1 if the real edges, or true atoms, all rank first, and 0.5 by chance."
+    st.caption(
+        f"For {table.examples[0]} test predictions, {what} was removed in turn. Agreement is the "
+        "rank "
+        "correlation of a method's numbers with the size of that effect, with its 95% interval. "
+        "The "
+        f"controls use uniform weights, or chance.{truth * bool(table.auroc.notna().any())}"
+    )

@@ -1,0 +1,105 @@
+"""Two ways to a node that is worth a look: ranked lists, and a map."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from gatviz import analysis
+from gatviz.attention.capture import survey
+from gatviz.data.dataset import Dataset
+from gatviz.ui import controls, resources
+from gatviz.ui.controls import Choice
+from gatviz.ui.slow import computed, data_key
+from gatviz.ui.text import plain
+
+# Called with a graph, a node in it, and the layer and head to show, if any.
+Open = Callable[..., None]
+
+
+def show_finders(choice: Choice, data: Dataset, open_node: Open) -> None:
+    """Neither does any work until it is opened."""
+
+    def go(menu: str, *where: int, **view: Any) -> None:
+        st.session_state[menu] = False
+        open_node(*where, **view)
+
+    for name, show in (("Find", _lists), ("Map", _map)):
+        menu = st.popover(name, key=name, on_change="rerun", size="small")
+        if menu.open:
+            with menu:
+                show(choice, data, go)
+
+
+def _lists(choice: Choice, data: Dataset, go: Open) -> None:
+    from gatviz.analysis.finder import LISTS
+
+    def work(_: object) -> Any:
+        entries = filter(None, (choice.model, choice.twin))
+        records = [survey(resources.model(entry), data) for entry in entries]
+        return analysis.find(*records, top=8), len(records[0].nodes)
+
+    found, searched = computed(
+        ("find", choice.model, choice.twin, data_key(data)), "Searching", work
+    )
+    lists = {name: row.title for name, row in LISTS.items() if name in set(found.list)}
+    if not lists:
+        st.caption("Nothing stands out: every node weighs its senders alike.")
+        return
+    name = controls.select("List", lists, "find.list", width=340, label_visibility="collapsed")
+    noun = "atom" if data.molecules else "node"
+    st.caption(f"{LISTS[name].meaning} Among {searched:,} {noun}s.", width=340)
+    with st.container(gap=None):
+        for row in found[found.list == name].itertuples():
+            within = f" of {'molecule' if data.molecules else 'graph'} {row.graph}" * (
+                len(data) > 1
+            )
+            st.button(
+                f"**{noun.capitalize()} {plain(row.name[:30])}**{within}, layer {row.layer}: "
+                f"{row.value:.2f}",
+                key=f"find.{row.Index}",
+                type="tertiary",
+                on_click=go,
+                args=["Find", row.graph, row.node],
+                kwargs={"layer": row.layer, "head": "all" if name == "disagreement" else row.head},
+            )
+
+
+def _map(choice: Choice, data: Dataset, go: Open) -> None:
+    from gatviz.views.map_chart import map_chart
+
+    points = computed(
+        ("map", choice.model, data_key(data)),
+        "Drawing the map",
+        lambda _: analysis.node_map(survey(resources.model(choice.model), data)),
+    )
+    offered = {
+        "label": "Element" if data.molecules else "Class",
+        "error": "Error",
+        "sharpness": "Sharpness",
+    }
+    colours = {
+        name: title
+        for name, title in offered.items()
+        if points[name].replace("", None).notna().any()
+    }
+    colour = controls.segments(
+        "Colour", colours or offered, "map.colour", label_visibility="collapsed"
+    )
+
+    def pick() -> None:
+        for point in st.session_state["map.chart"].selection.points[:1]:
+            if (row := point.get("customdata")) in points.index:
+                go("Map", int(points.graph[row]), int(points.node[row]))
+
+    controls.chart(
+        map_chart(points, colour, () if data.molecules else choice.model.config.task.outputs),
+        "map.chart",
+        on_select=pick,
+        selection_mode="points",
+        width=600,
+    )
+    st.caption(
+        f"{len(points):,} points, close where the last layer sees them as alike. Click one to "
+        "open it."
+    )

@@ -1,0 +1,70 @@
+"""A visitor's uploads. What is read from them lives in their own state, never in a shared cache."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from gatviz.data.dataset import Dataset
+from gatviz.data.own_graph import GraphOptions
+from gatviz.data.raw_files import Progress
+from gatviz.data.read import READERS, read_upload
+from gatviz.data.readers.upload import Upload
+from gatviz.errors import GatvizError
+from gatviz.ui.text import plain
+
+Result = TypeVar("Result")
+FORMATS = f"{', '.join(READERS)}; gzipped too."
+
+
+def file_field(label: str, key: str, then: Callable[[], object] | None = None, **more: Any) -> None:
+    """The file goes to `st.session_state[key]`, where it outlasts a change of page."""
+
+    def keep() -> None:
+        file = st.session_state[f"{key}.field"]
+        st.session_state[key] = Upload(file.name, file.getvalue()) if file else None
+        if then:
+            then()
+
+    st.file_uploader(label, key=f"{key}.field", on_change=keep, **more)
+
+
+def remembered(slot: str, inputs: object, work: Callable[[Progress], Result]) -> Result:
+    """Do slow work with a progress bar, and again only when its inputs change."""
+    key = f"remembered.{slot}"
+    if key not in st.session_state or st.session_state[key][0] != inputs:
+        bar = st.empty()
+        try:
+            result: Result | GatvizError = work(
+                lambda doing, share: bar.progress(share, plain(doing))
+            )
+        except GatvizError as error:
+            result = error
+        bar.empty()
+        st.session_state[key] = inputs, result
+    kept: Result | GatvizError = st.session_state[key][1]
+    if isinstance(kept, GatvizError):
+        raise kept
+    return kept
+
+
+def read(
+    slot: str, file: Upload, nodes: Upload | None = None, options: GraphOptions | None = None
+) -> Dataset:
+    inputs = (file, nodes, options)
+    return remembered(slot, inputs, lambda progress: read_upload(file, nodes, options, progress))
+
+
+def show_remarks(data: Dataset) -> None:
+    if not data.remarks:
+        return
+    title = (
+        f"{len(data.skipped):,} record(s) could not be read"
+        if data.skipped
+        else "Notes on this file"
+    )
+    if len(data.remarks) <= 3:
+        st.text("\n".join(data.remarks))
+    else:
+        with st.expander(title), st.container(height=240, border=False):
+            st.text("\n".join(data.remarks))

@@ -1,0 +1,99 @@
+"""Diagnose's comparison of models that differ only in their seed."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gatviz import analysis
+from gatviz.catalogue.datasets import STAND_IN
+from gatviz.catalogue.recipes import RECIPES
+from gatviz.config import twin_basis
+from gatviz.errors import GatvizError
+from gatviz.jobs.job import Job, Request
+from gatviz.jobs.own_data import OwnData
+from gatviz.ui import controls
+from gatviz.ui.library import Entry
+from gatviz.ui.resources import QUEUE
+from gatviz.ui.runs import REFRESH_SECONDS, show_progress
+from gatviz.ui.study import Study
+from gatviz.ui.text import plain
+
+MAX_SEEDS = 4
+
+
+def show_seeds(study: Study) -> None:
+    by_seed = {
+        each.card.seed: each
+        for each in [*study.source.models, study.model]
+        if _alike(each, study.model)
+    }
+    models = tuple(by_seed.values())[:MAX_SEEDS]
+    st.caption(
+        "A pattern that belongs to the data should come back when training starts from other "
+        "random "
+        "weights. Figures are correlations of the departures from uniform: 1 is the same pattern. "
+        "Heads have no order, so each is paired with its likest."
+    )
+    if len(models) > 1:
+        table = study.result(
+            models,
+            "Comparing",
+            lambda *_: analysis.seed_agreement(list(map(study.record_of, models))),
+        )
+        seeds = [
+            f"{models[a].card.seed} and {models[b].card.seed}"
+            for a, b in zip(table["first"], table.second, strict=True)
+        ]
+        shown = table.assign(first=seeds).drop(columns="second")
+        controls.table(
+            shown.set_axis(["Seeds", "Layer", "Mean of heads", "Likest heads"], axis=1), width=560
+        )
+    job: Job | None = st.session_state.get(key := f"seeds.{study.model.key}")
+    status = QUEUE.status(job) if job and job.folder.exists() else None
+    if job and status and status.active:
+        _wait_for(job)
+        return
+    if status and status.state == "failed":
+        st.error(plain(status.message))
+    if (
+        len(models) < MAX_SEEDS
+        and study.model.card.recipe in RECIPES
+        and st.button("Train another seed", type="primary")
+    ):
+        try:
+            st.session_state[key] = _submit(study, max(by_seed) + 1)
+        except GatvizError as error:
+            st.error(plain(error))
+        else:
+            st.rerun()
+
+
+def _alike(one: Entry, other: Entry) -> bool:
+    return (
+        len({repr((e.config, twin_basis(e.config, e.card), e.card.changes)) for e in (one, other)})
+        == 1
+    )
+
+
+def _submit(study: Study, seed: int) -> Job:
+    card, source = study.model.card, study.source.key
+    dataset = card.dataset.replace(STAND_IN, "")
+    request = Request(
+        dataset,
+        study.model.config.scorer,
+        card.recipe,
+        seed,
+        card.changes,
+        card.split,
+        card.metrics["metric"],
+    )
+    if isinstance(source, OwnData):
+        return QUEUE.submit(
+            controls.store(), replace(request, reading=source.reading), source.files()
+        )
+    return QUEUE.submit(controls.store(), request)
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _wait_for(job: Job) -> None:
+    show_progress(job)

@@ -1,0 +1,49 @@
+"""One model's analyses, each computed once from a shared survey."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import pandas as pd
+
+from gatviz import analysis
+from gatviz.attention.capture import survey
+from gatviz.attention.record import Attention
+from gatviz.data.raw_files import Progress
+from gatviz.jobs.own_data import OwnData
+from gatviz.ui import resources
+from gatviz.ui.library import Entry
+from gatviz.ui.slow import Result, computed
+from gatviz.ui.sources import Source
+
+
+@dataclass(frozen=True)
+class Study:
+    source: Source
+    model: Entry
+
+    def record_of(self, model: Entry) -> Attention:
+        return _survey(model, self.source.key)
+
+    def result(
+        self, name: Hashable, doing: str, work: Callable[[Attention, Progress], Result]
+    ) -> Result:
+        key = (name, self.model, self.source.key)
+        return computed(key, doing, lambda progress: work(self.record_of(self.model), progress))
+
+    def table(
+        self, measure: Callable[[Attention], pd.DataFrame], doing: str = "Measuring"
+    ) -> pd.DataFrame:
+        return self.result(measure, doing, lambda record, _: measure(record))
+
+    def faithfulness(self) -> pd.DataFrame:
+        return self.result(
+            "faithfulness",
+            "Testing explanations",
+            lambda record, progress: analysis.faithfulness(record, progress=progress),
+        )
+
+
+@lru_cache(maxsize=4)
+def _survey(model: Entry, source: str | OwnData) -> Attention:
+    return survey(resources.model(model), resources.dataset(source))

@@ -1,112 +1,135 @@
-"""The paper's GAT, in gatviz and as in PyG's example, timed in turns within one run.
+"""Training in gatviz beside PyG as in its example, PyG tuned, and DGL if it is installed.
 
-python -m benchmarks.training [--device cuda] [DATASET ...]
+python -m benchmarks.training [--device cuda] [--compile] [WORKLOAD ...]
 
-With no names it takes the citation graphs that need no download.
+Each contender has a process of its own, for its peak memory, and they take turns.
 """
 
 import argparse
+import multiprocessing
+import re
 import statistics
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+from multiprocessing.connection import Connection
+from pathlib import Path
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, dropout, elu, normalize
-from torch_geometric.nn import GATConv
-from torch_geometric.utils import remove_self_loops
 
-import gatviz
+from benchmarks.workloads import WORKLOADS
 from gatviz.catalogue.datasets import dataset_row
-from gatviz.data.dataset import Dataset
 from gatviz.data.raw_files import is_ready
-from gatviz.data.splits import get_split
 from gatviz.devices import choose_device, describe_device
-from gatviz.training.plan import Plan, make_plan
+from gatviz.errors import GatvizError, look_up
 from gatviz.training.run import Run
 
-ROUNDS, CALLS = 7, 10
+TURN_SECONDS = 0.3
+PEERS = {"tuned": "PyG tuned", "compiled": "PyG compiled", "dgl": "DGL"}
 
 
-class PygExample(nn.Module):
-    """Two GATConv layers on dense features, trained on the whole graph with plain Adam."""
+def contender(kind: str, name: str, device: torch.device, pipe: Connection) -> None:
+    """Answers each request with its milliseconds a call, and its peak megabytes so far."""
+    from benchmarks.peers import Peer
 
-    def __init__(self, data: Dataset, plan: Plan, device: torch.device) -> None:
-        super().__init__()
-        assert data.labels is not None
-        design, classes = plan.config.design, len(plan.config.task.outputs)
-        self.x = normalize(data.graph.features.to_dense(), p=1).to(device)
-        self.edges = remove_self_loops(data.graph.edge_index)[0].to(device)
-        self.labels = data.labels.to(device)
-        self.train_nodes, self.val_nodes, _ = (
-            part.to(device) for part in get_split(data, plan.split)
-        )
-        self.first = GATConv(self.x.shape[1], design.channels, design.heads, dropout=0.6)
-        self.last = GATConv(design.width, classes, design.output_heads, concat=False, dropout=0.6)
-        self.to(device)
-        self.optimiser = torch.optim.Adam(
-            self.parameters(), plan.recipe.rate, weight_decay=plan.recipe.weight_decay
-        )
-
-    def forward(self) -> Tensor:
-        hidden = elu(self.first(dropout(self.x, 0.6, self.training), self.edges))
-        return self.last(dropout(hidden, 0.6, self.training), self.edges)
-
-    def step(self) -> None:
-        self.train()
-        self.optimiser.zero_grad()
-        cross_entropy(self()[self.train_nodes], self.labels[self.train_nodes]).backward()
-        self.optimiser.step()
-
-    def epoch(self) -> float:
-        self.step()
-        self.eval()
-        with torch.no_grad():
-            return float((self().argmax(1) == self.labels)[self.val_nodes].float().mean())
+    (data, plan), validates = WORKLOADS[name].build(), WORKLOADS[name].validates
+    if kind == "dgl":
+        if plan.config.scorer != "gat":
+            return
+        import dgl  # noqa: F401
+    # torch.optim loads the compiler when first used, which is no memory of the model's.
+    torch.optim.Adam([torch.zeros(1)])
+    with suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")
+    before = _peak_megabytes(device)
+    call: Callable[[], object]
+    if kind == "gatviz":
+        run = Run(data, plan, device)
+        call = iter(run).__next__ if validates else run.train_epoch
+    else:
+        peer = Peer(kind, data, plan, device)
+        call = peer.epoch if validates else peer.step
+    while pipe.recv():
+        start, calls = time.perf_counter(), 0
+        # On a GPU, gatviz runs its epochs in strides.
+        while time.perf_counter() < start + TURN_SECONDS or (
+            kind == "gatviz" and validates and calls % run.stride
+        ):
+            call()
+            calls += 1
+        if device.type == "cuda":
+            torch.cuda.synchronize(device)
+        pipe.send((1000 * (time.perf_counter() - start) / calls, _peak_megabytes(device) - before))
 
 
-def median_times(work: list[Callable[[], object]], device: torch.device) -> list[float]:
-    """Milliseconds a call. The first round warms up, and is left out."""
-    times: list[list[float]] = [[] for _ in work]
-    for _ in range(ROUNDS + 1):
-        for call, own in zip(work, times, strict=True):
-            start = time.perf_counter()
-            for _ in range(CALLS):
-                call()
-            if device.type == "cuda":
-                torch.cuda.synchronize(device)
-            own.append(1000 * (time.perf_counter() - start) / CALLS)
-    return [statistics.median(own[1:]) for own in times]
-
-
-def compare(name: str, device: torch.device) -> None:
-    data = gatviz.load_dataset(name)
-    plan = make_plan(data, "gat", "paper", changes={"epochs": 100_000})
-    theirs, ours = PygExample(data, plan, device), Run(data, plan, device)
-    times = median_times([theirs.step, ours.train_epoch, theirs.epoch, iter(ours).__next__], device)
-    for work, (slow, quick) in {"step": times[:2], "epoch": times[2:]}.items():
-        label = f"{dataset_row(name).title} {work}"
-        print(f"| {label} | {slow:.1f} ms | {quick:.1f} ms | {slow / quick:.1f}× |")
+def compare(name: str, kinds: list[str], device: torch.device, rounds: int) -> str:
+    context, pipes = multiprocessing.get_context("spawn"), {}
+    for kind in kinds:
+        pipes[kind], theirs = context.Pipe()
+        context.Process(target=contender, args=(kind, name, device, theirs), daemon=True).start()
+        theirs.close()
+    turns: dict[str, list[tuple[float, float]]] = {kind: [] for kind in kinds}
+    for _ in range(rounds + 1):
+        for kind, pipe in pipes.items():
+            # A contender that cannot run this workload has left.
+            with suppress(EOFError, OSError):
+                pipe.send(True)
+                turns[kind].append(pipe.recv())
+    for pipe in pipes.values():
+        with suppress(OSError):
+            pipe.send(False)
+    # The first round warms up.
+    times = {kind: statistics.median(ms for ms, _ in own[1:]) for kind, own in turns.items() if own}
+    ours, fastest = times["gatviz"], min(PEERS.keys() & times, key=times.__getitem__)
+    cells = [
+        WORKLOADS[name].title,
+        f"{ours:,.1f} ms",
+        f"{times['example'] / ours:.1f}×",
+        f"{min(times[fastest], times['example']) / ours:.1f}× ({PEERS[fastest]})",
+        " / ".join(f"{turns[kind][-1][1]:,.0f}" for kind in ("gatviz", "example", fastest)),
+    ]
+    print(name, {kind: round(ms, 1) for kind, ms in times.items()}, file=sys.stderr)
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("datasets", nargs="*")
+    parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--compile", action="store_true", help="also try torch.compile on PyG")
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     device = choose_device(options.device)
-    ready = [name for name in ("cora", "citeseer", "pubmed") if is_ready(dataset_row(name))]
+    kinds = [
+        "gatviz",
+        "example",
+        "tuned",
+        *["compiled"] * options.compile,
+        *["dgl"] * bool(find_spec("dgl")),
+    ]
     print(
         f"{describe_device(device)}, {torch.get_num_threads()} threads, torch {torch.__version__}"
     )
-    print("| Work | PyG's example | gatviz | Ratio |\n|---|---|---|---|")
-    for name in options.datasets or ready:
-        compare(name, device)
+    print("| Work | gatviz | Against PyG's example | Against the fastest peer | Peak MB of each |")
+    print(f"{'|---' * 5}|")
+    for name in options.workloads or WORKLOADS:
+        needs = look_up(WORKLOADS, name, "workload").needs
+        if not needs or is_ready(dataset_row(needs)):
+            print(compare(name, kinds, device, options.rounds), flush=True)
+
+
+def _peak_megabytes(device: torch.device) -> float:
+    if device.type == "cuda":
+        return torch.cuda.max_memory_allocated(device) / 1e6
+    status = Path("/proc/self/status")
+    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    return int(peak[1]) * 1024 / 1e6 if peak else float("nan")
 
 
 if __name__ == "__main__":
     try:
         main()
-    except gatviz.GatvizError as error:
+    except GatvizError as error:
         sys.exit(str(error))

@@ -45,6 +45,17 @@ class Edges:
         places = (self.senders == self.receivers).nonzero().flatten()
         return torch.full_like(self.degrees, -1).index_copy_(0, self.senders[places], places)
 
+    def walks(self, length: int) -> Tensor:
+        """How many walks of this length end at each node: a bound on its receptive field."""
+        if length not in self._walks:
+            before = self.walks(length - 1).index_select(0, self.senders)
+            self._walks[length] = torch.segment_reduce(before, "sum", offsets=self.offsets)
+        return self._walks[length]
+
+    @cached_property
+    def _walks(self) -> dict[int, Tensor]:
+        return {1: self.degrees.float()}
+
     def to(self, device: torch.device) -> Edges:
         return Edges(self.offsets.to(device), self.senders.to(device), self.num_senders)
 

@@ -39,10 +39,10 @@ def press(page, name, role="button"):
 
 def upload(page, button, name, content):
     settle(page)
-    if not page.locator("input[type=file]").count():
+    if not page.get_by_test_id("stFileUploader").count():
         page.get_by_role("button", name=button).click()
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    page.locator("input[type=file]").set_input_files(file)
+    page.locator("input[type=file]").first.set_input_files(file)
 
 
 def pixels(page, panel):

@@ -7,10 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.attention.capture import record
+from gatviz.attention.capture import SURVEY_EDGES, record
 from gatviz.attention.record import Attention
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split, split_names
+from gatviz.nn.budget import affordable
 from gatviz.nn.distance import head_distances
 from gatviz.nn.model import Model
 
@@ -19,17 +20,21 @@ SAMPLE = 500
 LEGIBLE = range(6, 13)
 
 
-def validation_sample(data: Dataset, split: str) -> Tensor:
+def validation_sample(data: Dataset, split: str, layers: int = 1) -> Tensor:
     """Up to `SAMPLE` examples, evenly spread over the validation set."""
     names = split_names(data)
     examples = get_split(data, split if split in names else names[0]).val
-    return examples[:: -(-len(examples) // SAMPLE)]
+    examples = examples[:: -(-len(examples) // SAMPLE)]
+    if data.task is None or data.task.level == "graph":
+        return examples
+    order = torch.from_numpy(np.random.default_rng(0).permutation(len(examples)))
+    return affordable(data.graph, examples[order], layers, SURVEY_EDGES).sort().values
 
 
 @torch.no_grad()
 def layer_distances(model: Model, data: Dataset) -> list[float]:
     """Each layer's mean distance from uniform, over the validation sample's receptive field."""
-    examples = validation_sample(data, model.provenance.split).to(model.device)
+    examples = validation_sample(data, model.provenance.split, len(model.heads)).to(model.device)
     batch = model.batch(model.adapt(data.graph), examples)
     layers = zip(model(batch).layers, batch.blocks, strict=True)
     return [float(head_distances(layer.weights, block.edges).mean()) for layer, block in layers]
@@ -40,7 +45,11 @@ def showcase_node(model: Model, twin: Model | None, data: Dataset, graph: int = 
     span = data.node_range(graph)
     if data.task is None or data.labels is None or data.task.level == "graph":
         return sharpest_node(record(model, data, graph=graph))
-    pool = validation_sample(data, model.provenance.split) if len(data) == 1 else data.labelled()
+    pool = (
+        validation_sample(data, model.provenance.split, len(model.heads))
+        if len(data) == 1
+        else data.labelled()
+    )
     nodes = (pool[(pool >= span.start) & (pool < span.stop)] - span.start).tolist() or [0]
     attention = record(model, data, graph=graph, nodes=nodes)
     if data.task.objective != "classes":

@@ -18,9 +18,13 @@ from gatviz.data.splits import get_split, split_names
 from gatviz.errors import GatvizError, check_index
 from gatviz.graph import Graph
 from gatviz.nn.blocks import Block
+from gatviz.nn.budget import affordable
 from gatviz.nn.layer import Workings
 from gatviz.nn.model import Model
 from gatviz.nn.steering import check_changes, steer_by
+
+# The most edges, in a layer, that a picture and a survey add to their first node's field.
+PICTURE_EDGES, SURVEY_EDGES = 250_000, 1_500_000
 
 
 @torch.no_grad()
@@ -64,8 +68,8 @@ def record(
 def survey(model: Model, data: Any, examples: int | None = None) -> Attention:
     """Record a sample of the model's test set, to study the model as a whole.
 
-    It has up to 1,000 nodes or 300 graphs, unless `examples` says otherwise. Other labelled nodes
-    fill up a small test set, and are never scored. Data without labels is sampled throughout.
+    Unless `examples` says otherwise, it has 1,000 nodes or 300 graphs, or as many as a large graph
+    allows. Other labelled nodes fill up a small test set, and are never scored.
     """
     if not isinstance(model, Model):
         raise GatvizError("survey takes a gatviz model. For your own PyG model, use record.")
@@ -81,6 +85,10 @@ def survey(model: Model, data: Any, examples: int | None = None) -> Attention:
     if check_index(most, 2**31, "number of examples") == 0:
         raise GatvizError("A survey needs at least one example.")
     chosen = pool[:most]
+    if on_nodes and examples is None:
+        chosen = affordable(
+            dataset.graph, torch.from_numpy(chosen), len(model.heads), SURVEY_EDGES
+        ).numpy()
     return _record_own(model, dataset, None, np.sort(chosen), ())
 
 
@@ -90,8 +98,18 @@ def record_around(
     """Record all that a picture of `node` shows: what it hears, and what its neighbours hear."""
     index = check_index(node, len(data.node_range(graph)), "node")
     whole = model.config.design.all_pairs or data.molecules
-    nodes = None if whole else data.graph.part(graph).neighbours(index).tolist()
+    nodes = None if whole else _with_neighbours(model, data.graph.part(graph), index)
     return record(model, data, graph=graph, nodes=nodes, changes=changes)
+
+
+def _with_neighbours(model: Model, graph: Graph, node: int) -> list[int]:
+    """On a large graph, only the neighbours whose own fields are small."""
+    others, layers = graph.neighbours(node), len(model.heads)
+    if len(graph.edges) > PICTURE_EDGES:
+        others = others[graph.edges.walks(layers)[others].argsort(stable=True)]
+    return affordable(
+        graph, torch.cat([others.new_tensor([node]), others]), layers, PICTURE_EDGES
+    ).tolist()
 
 
 def again(attention: Attention, *changes: Change, nodes: Iterable[int] | None = None) -> Attention:

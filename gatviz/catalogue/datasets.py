@@ -73,6 +73,18 @@ def _web_pages(name: str, nodes: int) -> DatasetRow:
     )
 
 
+def _heterophilous(name: str, nodes: int) -> Source:
+    url, key = "https://github.com/yandex-research/heterophilous-graphs/raw/main/data", name.lower()
+    return Source(
+        "HeterophilousGraphDataset",
+        name,
+        "Heterophilous",
+        f"{key}/raw",
+        _under(url, f"{key}.npz"),
+        nodes,
+    )
+
+
 def _molecules(
     title: str, summary: str, task: Task, source: Source | None, **changes: Any
 ) -> DatasetRow:
@@ -94,6 +106,7 @@ def _yes_or_no(no: str, yes: str) -> Task:
 
 
 _DRUG_LIKE = {"layers": 4, "norm": False, "dropout": 0.1, "weight_decay": 0.1, "batch_size": 64}
+_SHCHUR_URL = "https://github.com/shchur/gnn-benchmark/raw/master/data/npz"
 _AMES_URL = (
     "https://github.com/xiongxxl/SPABA/raw/2f38ae64e709c29bb1d77c6ae26c732bebd6c12f"
     "/attention/examples/data/orign_data/Ames_smi/Ames.csv"
@@ -166,13 +179,44 @@ DATASETS = {
         "A synthetic 100 × 100 board. Half the cells show how many neighbours are mines.",
         Task("node", "classes", "auc", ("Safe", "Mine")),
         {"residual": {}},
-        source=Source(
-            "HeterophilousGraphDataset", "Minesweeper", "Heterophilous", "minesweeper/raw",
-            _under("https://github.com/yandex-research/heterophilous-graphs/raw/main/data",
-                   "minesweeper.npz"),
-            10_000,
-        ),
+        source=_heterophilous("Minesweeper", 10_000),
         split="first standard",
+    ),
+    "tolokers": DatasetRow(
+        "Tolokers",
+        "11,758 crowd workers, with a million links and large hubs. Which were banned?",
+        Task("node", "classes", "auc", ("Not banned", "Banned")),
+        {"full": {"dropout": 0.1, "normalise": "none", "residual": True, "norm": True}},
+        source=_heterophilous("Tolokers", 11_758),
+        split="first standard",
+    ),
+    "photo": DatasetRow(
+        "Amazon Photo",
+        "7,650 products, linked when they are bought together.",
+        _classes("Film photography", "Digital cameras", "Binoculars and scopes", "Lenses",
+                 "Tripods and monopods", "Video surveillance", "Lighting and studio", "Flashes"),
+        {"full": {}},
+        source=Source("Amazon", "Photo", "Amazon", "Photo/raw",
+                      _under(_SHCHUR_URL, "amazon_electronics_photo.npz"), 7650),
+    ),
+    "coauthor_cs": DatasetRow(
+        "Coauthor CS",
+        "18,333 computer scientists, linked when they wrote a paper together.",
+        _classes("Bioinformatics", "Machine learning", "Computer vision", "NLP", "Graphics",
+                 "Networks", "Security", "Databases", "Data mining", "Game theory", "HCI",
+                 "Information theory", "Medical informatics", "Robotics", "Theory"),
+        {"full": {}},
+        source=Source("Coauthor", "CS", "Coauthor", "CS/raw",
+                      _under(_SHCHUR_URL, "ms_academic_cs.npz"), 18_333),
+    ),
+    "million": DatasetRow(
+        "A million nodes",
+        "Generated, with 20 million edges and great hubs. It takes a few gigabytes.",
+        _classes(*(f"Class {k}" for k in range(8))),
+        {"full": {"dropout": 0.1, "epochs": 10}},
+        "gatviz.data.skewed:skewed",
+        split="random",
+        takes_random_edges=False,
     ),
     "texas": _web_pages("Texas", 183),
     "wisconsin": _web_pages("Wisconsin", 251),

@@ -19,10 +19,11 @@ def run(layer: int, seed: int) -> Outcome:
         if layer
         else f"joined into **{heads * channels}** numbers"
     )
+    across, within = (f"{value:.2f}".replace("-", "−") for value in (agreement["mean"], likeness))
     return Outcome(
         f"{heads} heads of {channels} channels are {merged}. On average two heads correlate at "
-        f"**{likeness:.2f}**. Against seed {other}, the mean of the heads correlates at "
-        f"**{agreement['mean']:.2f}**, where 1 is the same pattern.",
+        f"**{within}**. Against seed {other}, the mean of the heads correlates at "
+        f"**{across}**, where 1 is the same pattern.",
         shelf.picture(model, 2, layer=layer, head="all"),
     )
 

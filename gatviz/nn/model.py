@@ -74,10 +74,7 @@ class Model(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs)) if self._rescales else None
 
     def forward(self, batch: Batch, noise: Noise = None, steer: Steer | None = None) -> Pass:
-        h, layers = batch.features, []
-        if self.embed:
-            design = self.config.design
-            h = self.embed(dropout(h, design.dropout if design.drops_features else 0, noise))
+        h, layers = self._embedded(batch.features, noise), []
         for index, (stage, block) in enumerate(zip(self.stages, batch.blocks, strict=True)):
             h, workings = stage(h, block, noise, partial(steer, index) if steer else None)
             layers.append(workings)
@@ -87,6 +84,10 @@ class Model(nn.Module):
             ones = totals.new_ones(len(batch.pooling), 1)
             totals = weighted_sum(ones, totals[:, None], batch.pooling).squeeze(1)
         return Pass(totals if self.bias is None else totals + self.bias, node_outputs, layers)
+
+    def take_in(self, features: Features) -> Features:
+        """What the first layer gets, from an adapted graph's features."""
+        return self._embedded(_normalised(features, self.config.design.normalise))
 
     def read_out(self, h: Tensor) -> Tensor:
         outputs = self.readout(h) if self.readout else h
@@ -151,6 +152,14 @@ class Model(nn.Module):
     @property
     def _rescales(self) -> bool:
         return self.config.task.level == "graph" or self.config.task.objective == "regression"
+
+    def _embedded(self, h: Features, noise: Noise = None) -> Features:
+        design = self.config.design
+        return (
+            self.embed(dropout(h, design.dropout * design.drops_features, noise))
+            if self.embed
+            else h
+        )
 
     def _stage(self, index: int, inputs: int) -> Stage:
         config, design = self.config, self.config.design

@@ -248,8 +248,8 @@ def _notes(field: Field, naming: Naming, focus: int, around: np.ndarray) -> list
         notes.append(f"Its rarest words: {', '.join(words)}.")
     if not np.isin(around, field.attention.nodes).all():
         notes.append(
-            "The neighbours were not recorded in the last layer, so what they hear there is left "
-            "out. Add them to nodes= to see it."
+            "Some neighbours were not recorded in the last layer, so what they hear there is left "
+            "out. Open one, or add it to nodes=, to see it."
         )
     if naming.molecule is None and len(around) - 1 > MAX_NEIGHBOURS:
         notes.append(

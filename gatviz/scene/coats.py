@@ -133,6 +133,8 @@ class Painter:
         if senders < 2:
             return "With one sender there is nothing to choose." if senders else "It hears no one."
         moved = np.nansum(np.abs(weighting.shares - weighting.uniform)[self.into_focus]) / 2
+        if moved < 1e-6:
+            return "Flat: every sender has the same weight."
         if moved < FLAT:
             return f"Nearly flat: only {moved:.1%} of the weight has moved from uniform."
         return f"{moved:.0%} of the weight has moved from uniform."

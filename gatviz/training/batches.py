@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ from torch import Tensor
 
 from gatviz.edges import offsets_of, spans
 from gatviz.graph import Graph
+from gatviz.nn.blocks import Sampling
 from gatviz.nn.model import Batch, Model
 
 
@@ -23,7 +25,7 @@ class Batches:
         parts = self.examples
         if model.config.task.level == "node":
             parts = torch.bucketize(self.examples, graph.parts[1:], right=True)
-        self.parts, self.counts = parts.unique_consecutive(return_counts=True)
+        self.counts = parts.unique_consecutive(return_counts=True)[1]
         self.starts = offsets_of(self.counts)[:-1]
         self.size = size or len(self.counts)
 
@@ -43,3 +45,31 @@ class Batches:
             parts = torch.from_numpy(np.sort(chunk)).to(self.graph.device)
             examples = self.examples[spans(self.starts[parts], self.counts[parts])[1]]
             yield self.model.batch(self.graph, examples), self.labels[examples]
+
+
+class SampledBatches:
+    """Nodes of a large graph, a batch at a time, each hearing a sample of its senders."""
+
+    NODES, MOST_BATCHES, WALKS = 1024, 20, 200
+
+    def __init__(
+        self, model: Model, graph: Graph, examples: Tensor, labels: Tensor, noise: torch.Generator
+    ) -> None:
+        self.model, self.graph = model, graph
+        self.examples, self.labels = examples.to(graph.device), labels.to(graph.device)
+        self.sampling = Sampling(max(round(self.WALKS ** (1 / len(model.heads))), 3), noise)
+
+    def __len__(self) -> int:
+        return min(-(-len(self.examples) // self.NODES), self.MOST_BATCHES)
+
+    @cached_property
+    def fixed(self) -> list[tuple[Batch, Tensor]]:
+        """Up to four batches, drawn once, to compare epochs on."""
+        return list(islice(self.shuffled(np.random.default_rng(0)), 4))
+
+    def shuffled(self, rng: np.random.Generator) -> Iterator[tuple[Batch, Tensor]]:
+        count = len(self.examples)
+        drawn = rng.choice(count, min(count, len(self) * self.NODES), replace=False)
+        for chunk in np.array_split(drawn, len(self)):
+            nodes = self.examples[torch.from_numpy(np.sort(chunk)).to(self.graph.device)]
+            yield self.model.batch(self.graph, nodes, self.sampling), self.labels[nodes]

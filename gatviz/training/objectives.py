@@ -41,11 +41,11 @@ def _accuracy(logits: Tensor, labels: Tensor) -> Tensor:
 def _auc(logits: Tensor, labels: Tensor) -> Tensor:
     """The chance that a positive outranks a negative, with ties counting half."""
     margins = logits[:, 1] - logits[:, 0]
-    negatives = margins[labels == 0].sort().values
-    positives = margins[labels == 1]
-    below = torch.searchsorted(negatives, positives)
-    up_to = torch.searchsorted(negatives, positives, right=True)
-    return (below + up_to).double().mean() / (2 * len(negatives))
+    # Masks would make a GPU wait for their size, so positives are sorted out of the way instead.
+    negatives, positive = margins.where(labels == 0, torch.inf).sort().values, labels == 1
+    below = torch.searchsorted(negatives, margins)
+    up_to = torch.searchsorted(negatives, margins, right=True)
+    return ((below + up_to) * positive).sum().double() / (2 * positive.sum() * (labels == 0).sum())
 
 
 def _micro_f1(logits: Tensor, labels: Tensor) -> Tensor:

@@ -13,6 +13,8 @@ from gatviz.data.splits import split_names
 from gatviz.errors import GatvizError, check_index, look_up
 from gatviz.nn.all_pairs import fits_all_pairs
 
+FULL_BATCH_BYTES = 2e9
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -22,6 +24,7 @@ class Plan:
     split: str
     seed: int
     changes: Mapping[str, Any]
+    sampled: bool  # whether nodes hear a sample of their senders in training
 
 
 def make_plan(
@@ -31,6 +34,7 @@ def make_plan(
     seed: int = 0,
     split: str | None = None,
     changes: Mapping[str, Any] | None = None,
+    sampled: bool | None = None,
 ) -> Plan:
     if data.task is None or not len(data.labelled()):
         raise GatvizError(
@@ -50,7 +54,26 @@ def make_plan(
         chosen = chosen.changed({"withheld": COMPUTED_WIDTH})
     config = ModelConfig(scorer, chosen.design, data.schema, data.task)
     seed = check_index(seed, 2**32, "seed")
-    return Plan(config, chosen, name, _key(dict.fromkeys(splits), split, "split"), seed, changes)
+    can_sample = data.task.level == "node" and not chosen.design.all_pairs
+    if sampled and not can_sample:
+        raise GatvizError(
+            "Neighbour sampling is for node tasks that attend along edges. Leave it off."
+        )
+    if sampled is None:
+        sampled = can_sample and _step_bytes(data, chosen) > FULL_BATCH_BYTES
+    return Plan(
+        config, chosen, name, _key(dict.fromkeys(splits), split, "split"), seed, changes, sampled
+    )
+
+
+def _step_bytes(data: Dataset, recipe: Recipe) -> float:
+    """About what one full batch holds. It ignores the scorer, so that twins train alike."""
+    design, share = recipe.design, min((recipe.batch_size or len(data)) / len(data), 1)
+    numbers = (
+        24 * len(data.graph.edges)
+        + 4 * (2 + design.feed_forward) * data.graph.num_nodes * design.width
+    )
+    return 4 * design.layers * numbers * share
 
 
 def default_recipe(data: Dataset) -> str:

@@ -14,10 +14,11 @@ from gatviz.config import Card, Metrics
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split
 from gatviz.errors import GatvizError
+from gatviz.nn.budget import outputs_in_chunks
 from gatviz.nn.distance import head_distances
 from gatviz.nn.model import Model, seeded_model
 from gatviz.training.adam import Adam, clipped
-from gatviz.training.batches import Batches
+from gatviz.training.batches import Batches, SampledBatches
 from gatviz.training.objectives import Objective, score
 from gatviz.training.plan import Plan
 from gatviz.training.stopping import BestEpoch
@@ -25,6 +26,8 @@ from gatviz.training.stopping import BestEpoch
 WARM_UP_SHARE = 0.05
 # Graphs scored at once. It bounds memory, and changes no result.
 SCORING_BATCH = 256
+# Epochs that a GPU runs before the host looks at their figures. It changes no result.
+GPU_STRIDE = 10
 
 
 @dataclass(frozen=True)
@@ -55,21 +58,30 @@ class Run:
             self.objective = Objective(plan.config.task, labels[split.train], plan.recipe.robust)
             self.model = _initial_model(plan, data, split.train, self.objective.spread).to(device)
             self.graph = self.model.adapt(data.graph)
+            self.noise = torch.Generator(device).manual_seed(plan.seed)
             sizes = (plan.recipe.batch_size, SCORING_BATCH, SCORING_BATCH)
             self.train, self.val, self.test = (
-                Batches(self.model, self.graph, examples, labels, size)
+                SampledBatches(self.model, self.graph, examples, labels, self.noise)
+                if plan.sampled
+                else Batches(self.model, self.graph, examples, labels, size)
                 for examples, size in zip(split, sizes, strict=True)
             )
             self.optimisers = _optimisers(self.model, plan)
-            self.noise = torch.Generator(device).manual_seed(plan.seed)
             self.shuffle = np.random.default_rng(plan.seed)
             self.best = BestEpoch(self.model, plan.recipe)
+        self.stride = GPU_STRIDE if device.type == "cuda" else 1
 
     def __iter__(self) -> Iterator[Epoch]:
-        while self.epochs < self.plan.recipe.epochs and not self.best.out_of_patience:
+        while count := min(self.stride, self.plan.recipe.epochs - self.epochs):
             with self._timed():
-                epoch = self._validate(self.train_epoch())
-            yield epoch
+                rows = torch.stack(
+                    [self._validate(self.train_epoch()) for _ in range(count)]
+                ).tolist()
+            for number, (*figures, stop) in enumerate(rows, self.epochs - count + 1):
+                self.epochs = number if stop else self.epochs
+                yield _unless_diverged(Epoch(number, *figures))
+                if stop:
+                    return
 
     def train_epoch(self) -> Tensor:
         """Take one step for each batch, and return the mean loss."""
@@ -92,7 +104,7 @@ class Run:
         plan, recipe = self.plan, self.plan.recipe
         with self._timed():
             self.best.restore()
-            val, test = (float(self.evaluate(part)[1]) for part in (self.val, self.test))
+            val, test = map(self._final_score, (self.val, self.test))
         metrics = Metrics(
             metric=plan.config.task.metric,
             val=val,
@@ -102,7 +114,10 @@ class Run:
             device=self.model.device.type,
         )
         names = ("rate", "weight_decay", "decay_on", "batch_size", "anneal", "keep", "patience")
-        training = {name: recipe.setting(name) for name in names} | {"kept_epoch": self.best.epoch}
+        training = {name: recipe.setting(name) for name in names} | {
+            "kept_epoch": int(self.best.epoch),
+            "sampled": plan.sampled,
+        }
         self.model.card = Card(
             self.data.name,
             plan.recipe_name,
@@ -117,7 +132,9 @@ class Run:
         return self.model.requires_grad_(False).eval()
 
     @torch.no_grad()
-    def evaluate(self, batches: Batches, watch: bool = False) -> tuple[Tensor, Tensor, Tensor]:
+    def evaluate(
+        self, batches: Batches | SampledBatches, watch: bool = False
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """The loss, the score and, if watched, the distance from uniform, without dropout."""
         outputs, distances = [], []
         for batch, _ in batches.fixed:
@@ -142,20 +159,26 @@ class Run:
             return [], 0
         from gatviz.data.molecules import elements_of
 
-        molecules = [self.data.molecules[part] for part in self.train.parts.tolist()]
+        parts = self.train.examples.cpu()
+        if self.plan.config.task.level == "node":
+            parts = torch.bucketize(parts, self.data.graph.parts[1:], right=True).unique()
+        molecules = [self.data.molecules[part] for part in parts.tolist()]
         elements = {element for molecule in molecules for element in elements_of(molecule)}
         return sorted(elements), max(molecule.GetNumAtoms() for molecule in molecules)
 
-    def _validate(self, loss: Tensor) -> Epoch:
-        measures = (loss, *self.evaluate(self.val, self.watch_distance))
-        epoch = Epoch(self.epochs, *torch.stack([m.double() for m in measures]).tolist())
-        if not math.isfinite(epoch.loss + epoch.val_loss) or epoch.loss > 1e6:
-            raise GatvizError(
-                f"Training diverged in epoch {epoch.number}: the loss is {epoch.loss:.3g}. "
-                "Lower the rate, or scale the features."
-            )
-        self.best.offer(epoch.number, epoch.val_loss, epoch.val_score)
-        return epoch
+    def _validate(self, loss: Tensor) -> Tensor:
+        """An `Epoch`'s figures, and whether to stop."""
+        figures = torch.stack(
+            [each.double() for each in (loss, *self.evaluate(self.val, self.watch_distance))]
+        )
+        return torch.cat([figures, self.best.offer(self.epochs, figures[1], figures[2])[None]])
+
+    def _final_score(self, part: Batches | SampledBatches) -> float:
+        """Always on whole neighbourhoods."""
+        if isinstance(part, Batches):
+            return float(self.evaluate(part)[1])
+        outputs = outputs_in_chunks(self.model, self.graph, part.examples)
+        return float(score(self.plan.config.task.metric, outputs, part.labels[part.examples]))
 
     def _rate(self, epochs_done: float) -> float:
         recipe = self.plan.recipe
@@ -185,6 +208,15 @@ def memory_guard() -> Iterator[None]:
             f"Training ran out of {'GPU memory' if on_gpu else 'memory'}. "
             "Use fewer layers, fewer heads or a smaller width."
         ) from error
+
+
+def _unless_diverged(epoch: Epoch) -> Epoch:
+    if not math.isfinite(epoch.loss + epoch.val_loss) or epoch.loss > 1e6:
+        raise GatvizError(
+            f"Training diverged in epoch {epoch.number}: the loss is {epoch.loss:.3g}. "
+            "Lower the rate, or scale the features."
+        )
+    return epoch
 
 
 def _initial_model(plan: Plan, data: Dataset, train: Tensor, spread: Tensor) -> Model:

@@ -1,8 +1,12 @@
-"""Which epoch's weights to keep, and when to stop. Only validation figures decide."""
+"""Which epoch's weights to keep, and when to stop. Only validation figures decide.
+
+It is all worked out on the device, so a GPU can run several epochs without waiting for the host.
+"""
 
 import math
 
 import torch
+from torch import Tensor
 
 from gatviz.catalogue.recipes import Recipe
 from gatviz.nn.model import Model
@@ -12,25 +16,27 @@ class BestEpoch:
     def __init__(self, model: Model, recipe: Recipe) -> None:
         self.parameters = [parameter.detach() for parameter in model.parameters()]
         self.kept = [parameter.clone() for parameter in self.parameters]
-        self.keep, self.patience = recipe.keep, recipe.patience
+        self.patience = recipe.patience or math.inf
         self.sign = -1 if model.config.task.metric == "rmse" else 1
-        self.loss, self.merit = math.inf, -math.inf
-        self.epoch = self.waited = 0
+        # Which of the loss and the score count. With neither, the last epoch is kept.
+        counts = [recipe.keep in (name, "both") for name in ("loss", "score")]
+        self.ignored = ~torch.tensor(counts, device=model.device)
+        self.records = torch.full((2,), -math.inf, dtype=torch.float64, device=model.device)
+        self.epoch, self.waited = torch.zeros(2, device=model.device).unbind()
 
-    @property
-    def out_of_patience(self) -> bool:
-        return self.patience is not None and self.waited >= self.patience
-
-    def offer(self, epoch: int, loss: float, score: float) -> None:
+    def offer(self, epoch: int, loss: Tensor, score: Tensor) -> Tensor:
+        """Returns whether patience has run out. Epochs after that change nothing."""
         # A score can be undefined, as AUC is with one class; the loss then stands in.
-        merit = -loss if math.isnan(score) else self.sign * score
-        bests = {"loss": [loss <= self.loss], "score": [merit >= self.merit], "last": [True]}
-        watched = bests.get(self.keep, bests["loss"] + bests["score"])
-        self.loss, self.merit = min(loss, self.loss), max(merit, self.merit)
-        self.waited = 0 if any(watched) else self.waited + 1
-        if all(watched):
-            self.epoch = epoch
-            torch._foreach_copy_(self.kept, self.parameters)
+        merits = torch.stack([-loss, (self.sign * score).where(~score.isnan(), -loss)])
+        bests, going = merits >= self.records, self.waited < self.patience
+        self.records = torch.maximum(merits, self.records)
+        keep = (bests | self.ignored).all() & going
+        progress = ((bests & ~self.ignored).any() & going) | keep
+        self.waited = (self.waited + 1) * ~progress
+        self.epoch = self.epoch.masked_fill(keep, epoch)
+        for kept, parameter in zip(self.kept, self.parameters, strict=True):
+            torch.where(keep, parameter, kept, out=kept)
+        return self.waited >= self.patience
 
     def restore(self) -> None:
         torch._foreach_copy_(self.parameters, self.kept)

@@ -22,6 +22,7 @@ def train(
     *,
     target: str | None = None,
     split: str | None = None,
+    sampled: bool | None = None,
     on_epoch: Callable[[Epoch, int], None] | None = None,
     **settings: float,
 ) -> Model:
@@ -31,10 +32,11 @@ def train(
     epochs; without it the recipe may stop early. `settings` change the recipe: `layers`,
     `heads`, `channels`, `dropout`, `rate`, `weight_decay`. `on_epoch` gets each epoch's figures
     and the most epochs that may run. `target` names a file's column, as in `with_target`.
+    `sampled` turns neighbour sampling on or off; by default a large graph gets it.
     """
     where, dataset = choose_device(device), _labelled(as_dataset(data), target)
     changes = settings if epochs is None else {**settings, "epochs": epochs}
-    plan = make_plan(dataset, scorer, recipe, seed, split, changes)
+    plan = make_plan(dataset, scorer, recipe, seed, split, changes, sampled)
     run = Run(dataset, plan, where, watch_distance=on_epoch is not None)
     for epoch in run:
         if on_epoch:

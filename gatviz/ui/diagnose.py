@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -38,7 +39,7 @@ def show() -> None:
     source = sources.open_source("diagnose", *picked)
     with bar:
         study = Study(source, controls.pick_model("diagnose", source.models))
-        about = st.empty()
+    about = st.empty()
     cards = [column.container(border=True, height="stretch") for column in st.columns(3)]
     sections = {
         "heads": "Heads",
@@ -46,9 +47,11 @@ def show() -> None:
         "explanations": "Explanations",
         "seeds": "Seeds",
     }
-    section = controls.segments(
-        "Section", sections, "diagnose.section", "section", label_visibility="collapsed"
-    )
+    tools = controls.row("center")
+    with tools:
+        section = controls.segments(
+            "Section", sections, "diagnose.section", "section", label_visibility="collapsed"
+        )
     slots = []
     for card, question in zip(cards, QUESTIONS, strict=True):
         slots.append(card.empty())
@@ -59,13 +62,14 @@ def show() -> None:
         0,
         lambda: study.result("different", "Measuring", lambda record, _: is_different(record)),
     )
+    bodies: dict[str, Callable[[Study], None]] = {
+        "heads": _heads,
+        "preferences": partial(_preferences, tools),
+        "explanations": _explanations,
+        "seeds": show_seeds,
+    }
     with st.container():
-        {
-            "heads": _heads,
-            "preferences": _preferences,
-            "explanations": _explanations,
-            "seeds": show_seeds,
-        }[section](study)
+        bodies[section](study)
     _answer(slots[1], 1, lambda: _helps(study))
     _answer(slots[2], 2, lambda: explains(study.faithfulness()))
 
@@ -129,15 +133,16 @@ def _heads(study: Study) -> None:
         )
 
 
-def _preferences(study: Study) -> None:
+def _preferences(tools: Any, study: Study) -> None:
     degrees, data = study.table(analysis.degree_profile), study.source.data
     heads = study.table(analysis.heads).groupby("layer").size()
-    with controls.row():
-        layer = controls.segments(
-            "Layer", {k: str(k) for k in heads.index}, "diagnose.layer", "layer"
-        )
-        options = {"mean": "Mean"} | {k: str(k) for k in range(heads[layer])}
-        head = controls.segments("Head", options, "diagnose.head", "head")
+    with tools:
+        st.space("small")
+        hidden: dict[str, Any] = {"label_visibility": "collapsed", "width": 150}
+        layers = {k: f"Layer {k}" for k in heads.index}
+        layer = controls.select("Layer", layers, "diagnose.layer", "layer", **hidden)
+        options = {"mean": "Mean of heads"} | {k: f"Head {k}" for k in range(heads[layer])}
+        head = controls.select("Head", options, "diagnose.head", "head", **hidden)
 
     def chosen(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
         rows = table[(table["layer"] == layer) & ((table["head"] == head) | (head == "mean"))]

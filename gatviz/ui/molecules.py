@@ -9,7 +9,7 @@ import streamlit as st
 from gatviz.analysis.overview import sharpest_node
 from gatviz.analysis.predictions import predict
 from gatviz.attention.capture import record
-from gatviz.catalogue.datasets import DATASETS
+from gatviz.catalogue.datasets import DATASETS, dataset_title
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.upload import Upload
 from gatviz.ui import controls, library, links, own_files, resources, sources, train_own
@@ -81,7 +81,7 @@ def _show_many(model: Entry, data: Dataset) -> None:
         "predictions", (model, data), partial(predict, resources.model(model), data)
     )
     with controls.row("center"):
-        st.markdown(f"**{plain(data.name)}**: {len(data):,} molecules")
+        st.markdown(f"**{plain(dataset_title(data.name))}**: {len(data):,} molecules")
         if isinstance(state.get(SOURCE), Upload) and st.button("Train on these", size="small"):
             state.update({train_own.FILE: state[SOURCE], train_own.NODES: None})
             sources.go_to_train(OWN)

@@ -61,13 +61,13 @@ def explorable(subject: Subject) -> None:
         try:
             match action := state["picture"]["act"]:
                 case {"export": str(kind), "layer": layer, "head": head, "beside": beside}:
-                    state["file"] = _export(
+                    state["picture.file"] = _export(
                         subject, here, kind, layer=layer, head=head, beside=beside
                     )
                 case _:
                     here.act(action, naming, resources.model(entry))
         except GatvizError as error:
-            state["problem"] = str(error)
+            state["picture.problem"] = str(error)
 
     try:
         here.follow_link(naming, resources.model(entry))
@@ -77,7 +77,7 @@ def explorable(subject: Subject) -> None:
         st.error(plain(error))
         return
     here.opening = {}
-    news = {name: state.pop(name, None) for name in ("problem", "file")}
+    news = {name: state.pop(f"picture.{name}", None) for name in ("problem", "file")}
     show_scene(
         scene, "picture", act, place=subject.place, jump=here.jump, travels=subject.travels, **news
     )

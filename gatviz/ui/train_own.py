@@ -47,7 +47,8 @@ def pick_data() -> tuple[Dataset, Reading] | None:
     how = (data, reading.target, reading.kind)
     labelled = own_files.remembered("train.labelled", how, lambda _: with_target(*how))
     st.caption(f"**{plain(data.name)}**: {headline(data)}.")
-    own_files.show_remarks(labelled)
+    own_files.show_remarks(data)
+    st.text("\n".join(labelled.notes[len(data.notes) :]))
     return labelled, replace(reading, fingerprint=data.fingerprint)
 
 

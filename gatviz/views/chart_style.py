@@ -18,7 +18,14 @@ def side_by_side(titles: Sequence[str], height: int, gap: float = 0.055) -> dict
     layout: dict[str, Any] = {
         "height": height,
         "margin": {"l": 40, "r": 8, "t": 56, "b": 44},
-        "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yref": "container"},
+        "legend": {
+            "orientation": "h",
+            "x": 1,
+            "xanchor": "right",
+            "y": 1,
+            "yref": "container",
+            "yanchor": "top",
+        },
         "annotations": [],
         "dragmode": False,
     }

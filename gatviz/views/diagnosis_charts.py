@@ -46,7 +46,7 @@ def heads_chart(table: pd.DataFrame) -> go.Figure:
             "hoverformat": ".3f",
             "showgrid": True,
         }
-        layout[f"yaxis{plot}"] |= {"autorange": "reversed", "showticklabels": plot == 1}
+        layout[f"yaxis{plot}"] |= {"range": [len(table) - 0.5, -0.5], "showticklabels": plot == 1}
         columns = {"Uniform": f"{name}_uniform", "GCN": f"{name}_gcn", "Head": name}
         traces += [
             go.Scatter(
@@ -107,7 +107,7 @@ def similarity_chart(table: pd.DataFrame) -> go.Figure:
 def class_chart(rows: pd.DataFrame, noun: str) -> go.Figure:
     """`rows` are one head's, or the mean's, of `class_matrix`."""
     grid = rows.pivot(index="receiver", columns="sender", values="ratio")
-    layout = side_by_side([f"Ratio to uniform, by {noun}"], 380)
+    layout = side_by_side([f"Ratio to uniform, by {noun}"], 340)
     _square(layout, 1, "Sender", "Receiver")
     text = _printed(grid, 2 if len(grid) <= 10 else None)
     scale = {
@@ -126,7 +126,7 @@ def class_chart(rows: pd.DataFrame, noun: str) -> go.Figure:
 
 
 def bond_chart(rows: pd.DataFrame) -> go.Figure:
-    layout = side_by_side(["Ratio to uniform, by bond"], 380)
+    layout = side_by_side(["Ratio to uniform, by bond"], 340)
     layout["yaxis1"] |= _ratio_axis(rows.ratio)
     bars = go.Bar(
         x=rows.bond.tolist(),
@@ -140,7 +140,7 @@ def bond_chart(rows: pd.DataFrame) -> go.Figure:
 
 
 def degree_chart(rows: pd.DataFrame) -> go.Figure:
-    layout = side_by_side(["Ratio to uniform, by the sender's degree"], 380)
+    layout = side_by_side(["Ratio to uniform, by the sender's degree"], 340)
     layout["yaxis1"] |= _ratio_axis(rows.ratio)
     layout["xaxis1"] |= {"type": "category", "title": "The sender's neighbours"}
     degrees = [f"{d:.0f}" if d < 4 else f"{d:.0f}–{2 * d - 1:.0f}" for d in rows.degree]

@@ -9,6 +9,8 @@ import plotly.graph_objects as go
 from gatviz.scene import scales
 from gatviz.views.chart_style import CONTROL, LINES, colour_scale, on_plot, side_by_side
 
+_WEIGHTS = colour_scale(["rgba(128, 134, 144, 0.16)", *scales.AMOUNT[scales.STEPS // 2 :: 8]])
+
 
 def matrices(
     grids: Mapping[str, np.ndarray],
@@ -33,7 +35,7 @@ def matrices(
             **square,
         }
         scale = {
-            "colorscale": colour_scale(scales.AMOUNT),
+            "colorscale": _WEIGHTS,
             "zmin": 0,
             "zmax": 1,
             "showscale": not rows and plot == 1,

@@ -81,7 +81,7 @@ def _panel(scene: Scene, coat: Coat, zoom: float, height: float) -> Iterator[str
     lines = [line for text in coat["caption"].split("\n") for line in textwrap.wrap(text, 88)]
     for row, line in enumerate(lines):
         yield _text(PANEL / 2, height + 14 + 15 * row, line, 12, anchor="middle")
-    yield from _legend(scene["legends"][coat["legend"]], height + 66)
+    yield from _legend(scene["legends"][coat["legend"]], height + 54)
 
 
 def _network(scene: Scene, coat: Coat, unit: float) -> Iterator[str]:

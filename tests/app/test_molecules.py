@@ -40,10 +40,9 @@ def test_upload_a_file_with_a_bad_record(molecules):
     blocks = [Chem.MolToMolBlock(Chem.MolFromSmiles(text)) for text in ("CCO", "CCC", "c1ccccc1O")]
     text = "$$$$\n".join([blocks[0], blocks[1][:120] + "\n", MARKUP + blocks[2]])
     upload(molecules, "Upload", "**mine**.sdf", text.encode())
-    expect(molecules.get_by_text("Record 2: the record is cut off")).to_be_visible()
-    molecules.keyboard.press("Escape")
-    expect(molecules.get_by_text("**mine**.sdf (2 read)")).to_be_visible()
-    choose(molecules, "Molecule from", f"1: {MARKUP}")
+    expect(molecules.get_by_text("record 2: the record is cut off")).to_be_visible()
+    expect(molecules.get_by_text("**mine**.sdf: 2 molecules")).to_be_visible()
+    molecules.get_by_role("cell", name=MARKUP).click()
     expect(molecules.locator(".what").first).to_have_text(solubility("c1ccccc1O"))
 
 

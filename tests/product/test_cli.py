@@ -103,10 +103,12 @@ from benchmarks import training
 data = gatviz.load_dataset("citeseer")
 assert len(gatviz.record(gatviz.train(data, epochs=2), data).to_frame())
 assert pytest.main(["-m", "gpu", "-q", "--collect-only", "-p", "no:cacheprovider"]) == 0
-training.ROUNDS = training.CALLS = 1
-sys.argv = ["training"]
+sys.argv = "training citeseer --rounds 1".split()
 training.main()
+assert "shaped" in training.WORKLOADS["esol"].title
+data, plan = training.WORKLOADS["esol"].build()
+assert next(iter(training.Run(data, plan, data.graph.device))).loss > 0
 """
     )
     assert "test_gpu.py" in out
-    assert "| PubMed step |" in out
+    assert "| CiteSeer epoch, paper recipe |" in out

@@ -99,7 +99,7 @@ def test_every_scorer_trains_and_draws_in_every_task(dataset, name, scorer):
     assert gatviz.draw(gatviz.record(model, dataset(name)), node=1).scene["views"]
 
 
-@pytest.mark.parametrize("name", [name for name in DATASETS if name != "ppi"])
+@pytest.mark.parametrize("name", [name for name in DATASETS if name not in ("ppi", "million")])
 def test_every_offered_recipe_runs(dataset, name):
     for recipe in offered_recipes(dataset(name)):
         model = gatviz.train(dataset(name), recipe=recipe, epochs=1)

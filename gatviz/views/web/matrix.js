@@ -24,8 +24,8 @@ export class MatrixView {
   paint(scene, coat, theme, hovered, [width, height]) {
     const { names, edges } = scene.matrix;
     const count = names.length;
-    const named = (Math.min(width, height) - 34) / count >= MIN_NAMED_CELL;
-    const margin = named ? 28 : 0;
+    const named = (Math.min(width, height) - 48) / count >= MIN_NAMED_CELL;
+    const margin = named ? 42 : 16;
     const step = (Math.min(width, height) - margin - 6) / count;
     const [left, top] = [(width + margin - step * count) / 2, margin + 3];
     Object.assign(this, { scene, step, left, top });

@@ -81,6 +81,8 @@ class View {
     this.summary.show(scene, place, problem);
     this.whatIf.show(scene);
     this.share.show(travels, file);
+    // A lesson opens on the softmax, where a change shows best.
+    if (brief && !this.steps.steps) this.steps.step = 2;
     this.steps.show(scene.steps);
     this.stepping.setAttribute("aria-pressed", Boolean(scene.steps));
     if (unfolds) this.steps.element.scrollIntoView({ behavior: "smooth", block: "end" });

@@ -31,7 +31,7 @@ export class StepsView {
     [...this.tabs.children].forEach((tab, at) => tab.setAttribute("aria-pressed", at === index));
     this.numbers = [];
     const column = (title, says, formula, lines) =>
-      el("div", "column", [
+      el("div", "side", [
         el("p", "", [el("b", "", title), says]),
         el("p", "formula", subscripted(formula)),
         el("div", "lines", lines.map((line) => this.line(line, step.reach))),

@@ -1,0 +1,49 @@
+import pytest
+from playwright.sync_api import expect
+
+from gatviz.lessons import LESSONS, lesson
+from tests.driving import choose, menu, press, settle
+
+pytestmark = pytest.mark.browser
+
+
+def test_diagnose_opens_on_the_model_in_view_and_gives_a_verdict(explore):
+    choose(explore, "Data set", "Dictionary lookup")
+    explore.get_by_role("link", name="Diagnose").click()
+    expect(explore.get_by_text("Attention matters here")).to_be_visible()
+    expect(menu(explore, "Data set")).to_have_value("Dictionary lookup")
+    for section, title in (
+        ("Heads", "Static ranking"),
+        ("Preferences", "sender's degree"),
+        ("Explanations", "Agreement with removal"),
+    ):
+        press(explore, section, "radio")
+        expect(explore.locator(".annotation-text").filter(has_text=title)).to_be_visible()
+
+
+def test_seeds_are_compared_once_another_is_trained(page, app):
+    page.goto(f"{app}/diagnose?data=karate&section=seeds")
+    press(page, "Train another seed")
+    expect(page.get_by_role("cell", name="0 and 1")).to_have_count(2)
+
+
+def test_every_lesson_shows_and_checks(page, app):
+    page.goto(f"{app}/learn")
+    for name in LESSONS:
+        check = lesson(name).check
+        expect(page.get_by_role("heading", name=lesson(name).question)).to_be_visible()
+        settle(page)
+        expect(page.locator(".gatviz[data-focus], .js-plotly-plot").first).to_be_visible()
+        if not page.get_by_test_id("stRadio").is_visible():
+            page.get_by_text("Check yourself").click()
+        page.get_by_test_id("stRadio").get_by_text(check.answers[check.right], exact=True).click()
+        expect(page.get_by_text("Right.")).to_be_visible()
+        if name != [*LESSONS][-1]:
+            press(page, "Next")
+
+
+def test_a_lessons_link_sets_its_dials_and_a_key_moves_them(page, app):
+    page.goto(f"{app}/learn?lesson=by_hand&ax=0")
+    expect(page.get_by_text("A gives B a weight of")).to_contain_text("0.20")
+    page.get_by_role("slider").nth(2).press("ArrowRight")
+    expect(page).to_have_url(f"{app}/learn?lesson=by_hand&ax=0.5")

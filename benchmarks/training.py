@@ -7,7 +7,6 @@ Each contender has a process of its own, for its peak memory, and they take turn
 
 import argparse
 import multiprocessing
-import re
 import statistics
 import sys
 import time
@@ -19,6 +18,7 @@ from pathlib import Path
 
 import torch
 
+from benchmarks.timing import peak_megabytes
 from benchmarks.workloads import WORKLOADS
 from gatviz.catalogue.datasets import dataset_row
 from gatviz.data.raw_files import is_ready
@@ -123,9 +123,7 @@ def main() -> None:
 def _peak_megabytes(device: torch.device) -> float:
     if device.type == "cuda":
         return torch.cuda.max_memory_allocated(device) / 1e6
-    status = Path("/proc/self/status")
-    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
-    return int(peak[1]) * 1024 / 1e6 if peak else float("nan")
+    return peak_megabytes()
 
 
 if __name__ == "__main__":

@@ -57,3 +57,11 @@ def dense(layer, nodes):
     matrix = torch.zeros(nodes, nodes, layer.heads)
     matrix[layer.receivers.tolist(), layer.senders.tolist()] = torch.tensor(layer.weights)
     return matrix
+
+
+def outputs_and_gradients(model, data):
+    graph = model.adapt(data.graph)
+    count = graph.num_parts if model.config.task.level == "graph" else graph.num_nodes
+    result = model(model.batch(graph, torch.arange(0, count, 2, device=model.device)))
+    grads = torch.autograd.grad(result.outputs.sin().sum(), list(model.parameters()))
+    return result.outputs, [layer.weights for layer in result.layers], grads

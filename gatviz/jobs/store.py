@@ -1,9 +1,11 @@
 """One visitor's jobs and uploaded models, in a folder that only their id leads to."""
 
 import hashlib
+import os
 import shutil
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from gatviz.attention.capture import check_features
@@ -21,6 +23,8 @@ from gatviz.training.checkpoints import load_model
 
 MAX_JOBS = 30
 MAX_UPLOADS = 30
+# For all visitors together. Nobody's models are ever deleted to make room.
+MAX_GIGABYTES = 5.0
 _numbering = threading.Lock()
 
 
@@ -39,6 +43,7 @@ class Store:
             jobs = self.jobs()
             if len(jobs) >= MAX_JOBS:
                 raise GatvizError(f"You have {MAX_JOBS} runs, the limit. Delete one first.")
+            self._check_room(sum(len(file.content) for file in files))
             job = Job(self.folder / "jobs" / str(jobs[0].number + 1 if jobs else 1))
             self.delete(job)
             job.create(request, files)
@@ -57,6 +62,7 @@ class Store:
             raise GatvizError(
                 f"You have {MAX_UPLOADS} uploaded models, the limit. Delete one first."
             )
+        self._check_room(len(content))
         with atomic_write(path) as scratch:
             scratch.write_bytes(content)
             try:
@@ -64,6 +70,18 @@ class Store:
             except GatvizError as error:
                 raise GatvizError(str(error).replace(scratch.name, name)) from error
         return path
+
+    def _check_room(self, needed: int) -> None:
+        for folder, _, names in os.walk(self.folder.parent):
+            for name in names:
+                # A worker may be renaming it.
+                with suppress(FileNotFoundError):
+                    needed += Path(folder, name).stat().st_size
+        if needed > MAX_GIGABYTES * 1e9:
+            raise GatvizError(
+                f"Stored runs and models fill this app's {MAX_GIGABYTES:g} GB. Delete some of "
+                "yours, or ask whoever serves the app to clear its visitors folder."
+            )
 
 
 def _check_usable(model: Model, jobs: list[Job]) -> None:

@@ -4,13 +4,15 @@ import copy
 
 import numpy as np
 import pytest
-import torch
 from torch.testing import assert_close
 
 import gatviz
+from gatviz.catalogue.datasets import dataset_row
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.data.from_pyg import as_dataset
-from tests.graphs import KINDS, awkward_graph, small_model
+from gatviz.data.skewed import skewed
+from gatviz.nn import chunks
+from tests.graphs import KINDS, awkward_graph, outputs_and_gradients, small_model
 
 pytestmark = pytest.mark.gpu
 DESIGNS = {
@@ -20,24 +22,16 @@ DESIGNS = {
 }
 
 
-def forward_and_backward(model, data):
-    graph = model.adapt(data.graph)
-    count = graph.num_parts if model.config.task.level == "graph" else graph.num_nodes
-    result = model(model.batch(graph, torch.arange(0, count, 2, device=model.device)))
-    grads = torch.autograd.grad(result.outputs.sin().sum(), list(model.parameters()))
-    return result.outputs, [layer.weights for layer in result.layers], grads
-
-
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("scorer", SCORERS)
 def test_outputs_attention_and_gradients(scorer, design, kind):
     data = as_dataset([awkward_graph(kind, seed, edge_features=True) for seed in range(3)])
     on_cpu = small_model(data, scorer, **DESIGNS[design])
-    found = forward_and_backward(copy.deepcopy(on_cpu).cuda(), data)
+    found = outputs_and_gradients(copy.deepcopy(on_cpu).cuda(), data)
     assert found[0].is_cuda
     assert_close(
-        found, forward_and_backward(on_cpu, data), atol=2e-3, rtol=2e-3, check_device=False
+        found, outputs_and_gradients(on_cpu, data), atol=2e-3, rtol=2e-3, check_device=False
     )
 
 
@@ -57,3 +51,11 @@ def test_training_learns_and_the_model_moves_to_the_cpu(dataset, name, recipe, t
     moved = gatviz.load_model(model.save(tmp_path / "model.safetensors"), "cpu")
     outputs = [gatviz.record(each, dataset(name)).outputs for each in (model, moved)]
     np.testing.assert_allclose(*outputs, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_a_large_graph_trains_on_samples_and_in_chunks(scorer, monkeypatch):
+    monkeypatch.setattr(chunks, "WHOLE", 0)
+    data = skewed("million", dataset_row("million"), 10_000)
+    on_gpu, on_cpu = (gatviz.train(data, scorer, sampled=True, device=d) for d in ("cuda", "cpu"))
+    assert on_gpu.metrics["test"] == pytest.approx(on_cpu.metrics["test"], abs=0.05)

@@ -102,3 +102,13 @@ def test_only_usable_uploads_are_kept(store, tmp_path):
         store.add_upload(foreign.read_bytes(), "m")
     assert store.uploads() == []
     assert store.uploads() != [store.add_upload(good, "../../x")] == store.uploads()
+
+
+def test_a_full_disk_refuses_more_and_loses_nothing(store, monkeypatch):
+    job = store.new_job(QUICK)
+    monkeypatch.setattr("gatviz.jobs.store.MAX_GIGABYTES", 1e-8)
+    with pytest.raises(gatviz.GatvizError, match="fill this app's"):
+        Store("someone else").new_job(QUICK)
+    with pytest.raises(gatviz.GatvizError, match="fill this app's"):
+        store.add_upload(SHIPPED["karate-gat"].path.read_bytes(), "mine.safetensors")
+    assert store.jobs() == [job]

@@ -1,0 +1,99 @@
+"""What keeps a large graph affordable must not change its numbers."""
+
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+
+import gatviz
+from gatviz.attention import capture
+from gatviz.catalogue.datasets import dataset_row
+from gatviz.catalogue.scorers import SCORERS
+from gatviz.data.from_pyg import as_dataset
+from gatviz.data.skewed import skewed
+from gatviz.nn import budget, chunks
+from gatviz.nn.blocks import Sampling, receptive_field
+from gatviz.training import plan
+from gatviz.training.run import Run
+from tests.graphs import awkward_graph, outputs_and_gradients, small_model
+
+
+@pytest.fixture(scope="module")
+def hubs():
+    return skewed("million", dataset_row("million"), 3000)
+
+
+@pytest.mark.parametrize("edge_features", [False, True])
+@pytest.mark.parametrize("scorer", ["gatv2", "mlp"])
+def test_scores_in_chunks_equal_scores_at_once(scorer, edge_features, monkeypatch):
+    data = as_dataset(awkward_graph("isolated", 0, edge_features, nodes=40))
+    model = small_model(data, scorer)
+    whole = outputs_and_gradients(model, data)
+    monkeypatch.setattr(chunks, "WHOLE", 0)
+    monkeypatch.setattr(chunks, "CHUNK", 100)
+    assert_close(outputs_and_gradients(model, data), whole, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_no_scorer_keeps_a_vector_for_each_edge(scorer, hubs):
+    model, kept = small_model(hubs, scorer, heads=4, channels=32), []
+    batch = model.batch(hubs.graph, torch.arange(3000))
+    with torch.autograd.graph.saved_tensors_hooks(lambda t: kept.append(t.numel()), lambda t: t):
+        model.stage(0)(batch.features, batch.blocks[0])
+    assert 0 < max(kept) < len(hubs.graph.edges) * 4 * 32 / 10
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_a_layer_at_a_time_gives_the_whole_graphs_outputs(scorer, hubs, monkeypatch):
+    monkeypatch.setattr(budget, "EDGES_AT_ONCE", 5000)
+    model = small_model(hubs, scorer, residual=True, normalise="l2", input_projection=True)
+    found = budget.outputs_in_chunks(model, hubs.graph, torch.arange(0, 3000, 7))
+    np.testing.assert_allclose(found, gatviz.record(model, hubs).outputs[::7], atol=1e-4)
+
+
+def test_a_sample_is_real_edges_that_stand_for_all_the_others(hubs):
+    noise, nodes, edges = torch.Generator().manual_seed(0), torch.arange(50), hubs.graph.edges
+    (block,) = receptive_field(hubs.graph, nodes, 1, Sampling(6, noise))
+    senders, receivers = block.nodes[block.edges.senders], nodes[block.edges.receivers]
+    assert block.edges.degrees.tolist() == [6] * 50
+    assert_close(edges.find(senders, receivers), block.edge_ids)
+    assert (senders == receivers).sum() == 50
+    stood_for = torch.bincount(receivers, block.stands_for)
+    assert ((stood_for <= edges.degrees[:50]) & (stood_for > 0.75 * edges.degrees[:50])).all()
+
+
+def test_sampled_training_comes_within_a_point_of_full_batch():
+    data = skewed("million", dataset_row("million"), 10_000)
+    full, sampled = (
+        gatviz.train(data, epochs=epochs, sampled=on, channels=8, device="cpu")
+        for on, epochs in ((False, 60), (True, 10))
+    )
+    assert sampled.metrics["test"] > full.metrics["test"] - 0.01 > 0.8
+
+
+def test_sampling_starts_when_a_batch_would_not_fit(hubs, monkeypatch):
+    assert not plan.make_plan(hubs).sampled
+    monkeypatch.setattr(plan, "FULL_BATCH_BYTES", 1e6)
+    assert plan.make_plan(hubs).sampled
+    assert not plan.make_plan(hubs, sampled=False).sampled
+
+
+def test_a_bounded_picture_still_has_the_exact_centre(hubs, monkeypatch):
+    model = small_model(hubs, "gatv2")
+    monkeypatch.setattr(capture, "PICTURE_EDGES", 3000)
+    around = capture.record_around(model, hubs, 900)
+    assert 1 < len(around.nodes) < len(hubs.graph.neighbours(900))
+    expected = gatviz.record(model, hubs).outputs[around.nodes]
+    np.testing.assert_allclose(around.outputs, expected, atol=1e-4)
+
+
+def test_running_epochs_in_strides_keeps_the_same_model(dataset):
+    """A GPU runs on past the epoch at which patience ends."""
+    models = []
+    for stride in (1, 7):
+        run = Run(dataset("karate"), plan.make_plan(dataset("karate")), torch.device("cpu"))
+        run.stride = stride
+        models.append((list(map(repr, run)), run.finish().state_dict(), run.epochs))
+    assert models[0][0] == models[1][0]
+    assert models[0][2] == models[1][2] < run.plan.recipe.epochs
+    assert_close(models[0][1], models[1][1], atol=0, rtol=0)

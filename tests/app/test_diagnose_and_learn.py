@@ -1,6 +1,9 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.live_app import ROOT
 from gatviz.lessons import LESSONS, lesson
 from tests.driving import choose, menu, press, settle
 
@@ -47,3 +50,12 @@ def test_a_lessons_link_sets_its_dials_and_a_key_moves_them(page, app):
     expect(page.get_by_text("A gives B a weight of")).to_contain_text("0.20")
     page.get_by_role("slider").nth(2).press("ArrowRight")
     expect(page).to_have_url(f"{app}/learn?lesson=by_hand&ax=0.5")
+
+
+def test_every_link_in_the_teachers_plan_opens_as_written(page, app):
+    plan = (ROOT / "docs" / "teaching.md").read_text("utf-8").partition("For home")[0]
+    for link in re.findall(r"\(http://localhost:8501(.*?)\)", plan):
+        page.goto(app + link)
+        ready = page.locator(".gatviz[data-focus], .js-plotly-plot")
+        expect(ready.or_(page.get_by_text("Press Train")).first).to_be_visible()
+        assert not page.get_by_test_id("stToast").count(), link

@@ -4,16 +4,33 @@ python -m benchmarks.interaction
 """
 
 import random
+import re
 import statistics
 import time
+from collections import defaultdict
+from functools import partial
+from typing import Any
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
+from pyvis.network import Network
 
 from benchmarks.live_app import chromium, laptop_page, node_position, serve
+from benchmarks.timing import p95, seconds
 
 LAUNCHES, CLICKS = 3, 40
 FRAME_MS = 1000 / 60
-HUB = 11450
+HUB, READING_MS = 11450, 2000
+# What shows that a page is there.
+PAGES = {
+    "Diagnose": ".js-plotly-plot .point",
+    "Molecules": ".what:has-text('log mol/L')",
+    "Train": "text=Press Train",
+    "Learn": ".gatviz.brief[data-focus]",
+}
+_RELOAD_IFRAME = """(srcdoc) => new Promise((done) => {
+    const onload = () => requestAnimationFrame(() => setTimeout(done));
+    Object.assign(document.querySelector("iframe"), { onload, srcdoc });
+})"""
 
 # Each time runs from the input event until the frame that shows its result has been rendered.
 _STOPWATCH = """(element) => {
@@ -33,24 +50,98 @@ _STOPWATCH = """(element) => {
 
 
 def main() -> None:
+    print("| Interaction | Median | p95 | Median in frames |\n|---|---|---|---|")
     with chromium() as browser:
-        launches = []
-        for _ in range(LAUNCHES):
-            page, start = laptop_page(browser), time.perf_counter()
-            with serve() as url:
-                _open(page, url)
-                launches.append(1000 * (time.perf_counter() - start))
-                page.close()
-        print("| Interaction | Median | p95 | Median in frames |\n|---|---|---|---|")
-        _report("First picture after launch", launches)
+        _launches(browser)
         with serve() as url:
             page = laptop_page(browser)
             _open(page, url)
             page.locator(".gatviz").evaluate(_STOPWATCH)
+            _what_if(page)
+            _switch_models(page)
             _measure(page, "one hop")
             page.get_by_role("radio", name="2", exact=True).click()
             page.wait_for_selector(".gatviz.wide")
             _measure(page, "two hops")
+
+
+def _launches(browser: Browser) -> None:
+    """Each page's first visit after a launch, when nothing is cached."""
+    times: dict[str, list[float]] = defaultdict(list)
+    for _ in range(LAUNCHES):
+        page, start = laptop_page(browser), time.perf_counter()
+        with serve() as url:
+            _open(page, url)
+            times["First picture after launch"].append(1000 * (time.perf_counter() - start))
+            for name, shown in PAGES.items():
+                page.wait_for_timeout(READING_MS)
+                taken = seconds(partial(_visit, page, name, shown))
+                times[f"First visit to {name}"].append(1000 * taken)
+            page.close()
+    for what, values in times.items():
+        _report(what, values)
+
+
+def _visit(page: Page, name: str, shown: str) -> None:
+    page.get_by_role("link", name=name).click()
+    page.locator(shown).first.wait_for()
+
+
+def _what_if(page: Page) -> None:
+    _arm(page, "show", "keydown")
+    menu = page.get_by_label("What if")
+    for count in range(CLICKS // 2):
+        # The menu's list is the system's own, so a key stands in for the click on it.
+        menu.evaluate(
+            """(menu, index) => {
+                dispatchEvent(new KeyboardEvent("keydown"));
+                menu.selectedIndex = 1 + (index % (menu.length - 1));
+                menu.dispatchEvent(new Event("change"));
+            }""",
+            count,
+        )
+        _wait_for(page, 2 * count + 1)
+        page.get_by_role("button", name="Undo").press("Enter")
+        _wait_for(page, 2 * count + 2)
+    _report("What-if change", page.evaluate("times")[::2])
+
+
+def _switch_models(page: Page) -> None:
+    _arm(page, "show", "pointerup")
+    for count, name in enumerate(("GAT", "GCN", "Uniform", "GATv2")):
+        page.get_by_role("combobox", name="Model").click()
+        page.get_by_role("option", name=name, exact=True).click()
+        _wait_for(page, count + 1)
+        page.wait_for_timeout(500)
+    _report("Switch to another shipped model", page.evaluate("times"))
+
+
+def _pyvis_in_an_iframe(page: Page) -> list[float]:
+    """The usual way to change head, at its best: the same picture, with physics off."""
+    scene = page.locator(".gatviz").evaluate("element => element.view.scene")
+    host = page.context.new_page()
+    host.set_content("<iframe width=1200 height=600></iframe>")
+
+    def render(view: Any) -> None:
+        network, strand = Network(directed=True, cdn_resources="in_line"), _strand(scene, view)
+        for node in scene["nodes"]:
+            network.add_node(node["id"], x=node["at"][0], y=node["at"][1], size=node["size"])
+        for edge, width, colour in zip(scene["edges"], *strand, strict=True):
+            network.add_edge(edge["sender"], edge["receiver"], width=width, color=colour)
+        network.toggle_physics(False)
+        # pyvis links to a stylesheet and a script on the web, which the picture does not need.
+        html = re.sub(r'(href|src)="https?://[^"]*"', "", network.generate_html())
+        host.evaluate(_RELOAD_IFRAME, html)
+
+    heads = [view for view in scene["views"] if isinstance(view["head"], int)]
+    times = [1000 * seconds(partial(render, view)) for view in heads]
+    host.close()
+    return times
+
+
+def _strand(scene: Any, view: Any) -> tuple[list[float], list[str]]:
+    (strand,) = scene["coats"][view["left"]]["strands"]
+    return strand["widths"], [scene["colours"][colour] for colour in strand["colours"]]
 
 
 def _open(page: Page, url: str) -> None:
@@ -73,6 +164,14 @@ def _measure(page: Page, label: str) -> None:
     page.wait_for_selector(f'.gatviz[data-focus="{HUB}"]')
     page.wait_for_timeout(500)
     size = page.locator(".gatviz").evaluate("element => element.view.scene.nodes.length")
+    _arm(page, "show", "pointerup")
+    for count in range(CLICKS // 4):
+        page.mouse.click(*node_position(page, _neighbours(page)[count]))
+        _wait_for(page, 2 * count + 1)
+        page.get_by_role("button", name="Back").click()
+        _wait_for(page, 2 * count + 2)
+        page.wait_for_timeout(350)
+    _report(f"Node click to a hub, {size} nodes", page.evaluate("times")[1::2])
     _arm(page, "choose", "keydown")
     for count in range(CLICKS):
         page.keyboard.press("ArrowRight")
@@ -83,6 +182,7 @@ def _measure(page: Page, label: str) -> None:
         page.mouse.move(*node_position(page, node))
         _wait_for(page, count + 1)
     _report(f"Hover, {size} nodes", page.evaluate("times"))
+    _report(f"Head switch as pyvis HTML in an iframe, {size} nodes", _pyvis_in_an_iframe(page))
 
 
 def _neighbours(page: Page) -> list[int]:
@@ -102,11 +202,10 @@ def _wait_for(page: Page, count: int) -> None:
 
 
 def _report(what: str, times: list[float]) -> None:
-    median, p95 = (
-        statistics.median(times),
-        statistics.quantiles(times, n=20, method="inclusive")[-1],
+    median = statistics.median(times)
+    print(
+        f"| {what} | {median:.0f} ms | {p95(times):.0f} ms | {median / FRAME_MS:.1f} |", flush=True
     )
-    print(f"| {what} | {median:.0f} ms | {p95:.0f} ms | {median / FRAME_MS:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

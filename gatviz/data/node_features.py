@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from gatviz.data.readers.numbers import is_missing, is_numeric, parse_numbers
+from gatviz.data.readers.tables import gist
 from gatviz.errors import GatvizError
 
 MAX_CATEGORIES = 200
@@ -25,14 +26,14 @@ def from_columns(columns: Mapping[str, Sequence[str]]) -> tuple[np.ndarray, list
             if gaps := int(np.isnan(values).sum()):
                 notes.append(f"{gaps:,} node(s) have no {name!r}, and get its mean.")
             continue
-        kinds = sorted({text.casefold() for text in column if not is_missing(text)})
+        kinds = sorted({gist(text) for text in column if not is_missing(text)})
         if len(kinds) > MAX_CATEGORIES:
             raise GatvizError(
                 f"The column {name!r} has {len(kinds):,} different words, too many for a feature "
                 f"(the limit is {MAX_CATEGORIES}). Leave it out."
             )
         codes = {kind: code for code, kind in enumerate(kinds)}
-        coded = np.array([codes.get(text.casefold(), -1) for text in column])
+        coded = np.array([codes.get(gist(text), -1) for text in column])
         blocks.append((coded[:, None] == np.arange(len(kinds))).astype(np.float32))
         names += [f"{name}={kind}" for kind in kinds]
     return np.concatenate(blocks, 1), names, notes

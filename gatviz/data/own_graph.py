@@ -11,6 +11,7 @@ from gatviz.data import node_features
 from gatviz.data.dataset import Dataset, find_column, schema_of
 from gatviz.data.readers.numbers import parse_numbers
 from gatviz.data.readers.raw_graph import RawGraph
+from gatviz.data.readers.tables import gist
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
 
@@ -35,7 +36,7 @@ def graph_dataset(raw: RawGraph, source: str, options: GraphOptions) -> Dataset:
     directed = raw.directed if options.directed is None else options.directed
     weights, odd = parse_numbers(raw.weights, "weight")
     edge_index = np.array([raw.sources, raw.targets], dtype=np.int64)
-    notes += odd + _merging_notes(edge_index, len(ids), directed)
+    notes += odd + _lookalike_notes(ids) + _merging_notes(edge_index, len(ids), directed)
     # An undirected file gives no meaning to the order of an edge's ends.
     if not directed:
         edge_index, weights = np.concatenate([edge_index, edge_index[::-1]], 1), np.tile(weights, 2)
@@ -91,6 +92,19 @@ def _merging_notes(edge_index: np.ndarray, nodes: int, directed: bool) -> list[s
     if loops := edge_index.shape[1] - between.shape[1]:
         notes.append(f"{loops:,} self-loop(s) were merged with the one that every node gets.")
     return notes
+
+
+def _lookalike_notes(ids: list[str]) -> list[str]:
+    """Ids can differ in letter case on purpose, so they are never merged."""
+    firsts: dict[str, str] = {}
+    pairs = [
+        (first, node) for node in ids if (first := firsts.setdefault(gist(node), node)) != node
+    ]
+    return [
+        f"{len(pairs):,} node name(s) differ from another only in spelling, such as {one!r} and "
+        f"{other!r}. They are separate nodes; spell them alike to merge them."
+        for one, other in pairs[:1]
+    ]
 
 
 def _display_names(ids: list[str], columns: dict[str, list[str]]) -> list[str]:

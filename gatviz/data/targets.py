@@ -11,6 +11,7 @@ from gatviz.config import Task
 from gatviz.data.computed_targets import ATOM_TARGETS, COMMUNITIES, atom_labels, communities
 from gatviz.data.dataset import NO_CLASS, Dataset, find_column, listed
 from gatviz.data.readers.numbers import is_missing, is_numeric, parse_numbers
+from gatviz.data.readers.tables import gist
 from gatviz.errors import GatvizError
 
 KINDS = ("regression", "classes")
@@ -25,7 +26,7 @@ def label_columns(data: Dataset) -> list[str]:
     """The columns that could be learned: numbers, or a few repeated words."""
 
     def learnable(column: Sequence[str]) -> bool:
-        given = [text.casefold() for text in column if not is_missing(text)]
+        given = [gist(text) for text in column if not is_missing(text)]
         kinds = len(set(given))
         return kinds > 1 and (
             is_numeric(column[:1000]) or kinds <= min(MAX_CLASSES, len(given) / 2)
@@ -112,8 +113,8 @@ def _from_column(
             "to "
             f"{MAX_CLASSES}. Choose another target."
         )
-    codes = {spelling.casefold(): code for code, spelling in enumerate(order)}
-    labels = torch.tensor([codes.get(text.casefold(), NO_CLASS) for text in column])
+    codes = {gist(spelling): code for code, spelling in enumerate(order)}
+    labels = torch.tensor([codes.get(gist(text), NO_CLASS) for text in column])
     task = replace(task, objective="classes", metric="accuracy", outputs=tuple(order))
     # AUC needs both classes among the held-out tenth, which a small file cannot promise.
     if len(order) == 2 and labels[labels != NO_CLASS].bincount().min() >= 50:
@@ -122,10 +123,10 @@ def _from_column(
 
 
 def _spellings(column: Sequence[str]) -> list[str]:
-    """Each class once, in its commonest letter case."""
+    """Each class once, in its commonest spelling."""
     commonest: dict[str, str] = {}
     for text, _ in Counter(text for text in column if not is_missing(text)).most_common():
-        commonest.setdefault(text.casefold(), text)
+        commonest.setdefault(gist(text), text)
     return [commonest[key] for key in sorted(commonest)]
 
 

@@ -85,6 +85,8 @@ def build_scene(
         model=f"{zlib.crc32(repr((attention.config, attention.card)).encode()):x}",
         title=f"{naming.noun.capitalize()} {naming.name(focus)}",
         noun=naming.noun,
+        guide=f"Each {naming.noun} listens to its neighbours, and a drop points at the listener. "
+        "Attention learns the weights; GCN's are fixed. Wider and more orange is heard more.",
         focus=focus,
         wide=hops == 2 or layout.drawing["extent"][0] > NARROW,
         cut=len(layout.cut) > 0,

@@ -183,6 +183,7 @@ class Scene(Drawing):
     model: str  # a choice of view lasts while this stays the same
     title: str
     noun: str  # what a node is called
+    guide: str  # how to read the picture, for a newcomer
     focus: int
     wide: bool
     cut: bool  # whether captions have a second line, on what is hidden

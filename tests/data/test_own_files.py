@@ -219,3 +219,17 @@ def test_the_offline_benchmark_marks_its_true_atoms():
     assert set(
         gatviz.analysis.contributions(attention)[:-1].nlargest(6, "contribution").node
     ) == set(marked)
+
+
+def test_spellings_of_a_node_are_one_node_or_are_pointed_out():
+    data = read("e.csv", "source,target,w\nZoe\u0308,Ann,１．５\nZoë,ANN,2\n")
+    assert list(data.node_names) == ["Zoë", "Ann", "ANN"]
+    assert any("'Ann' and 'ANN'" in note for note in data.notes)
+    assert set(data.edge_weights.nan_to_num().tolist()) == {0, 1.5, 2}
+
+
+def test_spellings_of_a_class_are_one_class():
+    data = read("m.csv", "smiles,kind\nC,low\nCC,Low.\nCCC,ｌｏｗ\nCO,high\nCN,low\nCF,high\n")
+    labelled = gatviz.with_target(data, "kind")
+    assert labelled.task.outputs == ("high", "low")
+    assert labelled.labels.tolist() == [1, 1, 1, 0, 1, 0]

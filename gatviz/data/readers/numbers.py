@@ -8,7 +8,8 @@ import numpy as np
 from gatviz.errors import GatvizError
 
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "nd", "n.d.", "-", "--", "?"))
-_TIDY = str.maketrans({"−": "-", "–": "-", **dict.fromkeys("\xa0\u202f'’", None)})
+_FULL_WIDTH = dict(zip("．，－＋", ".,-+", strict=True))
+_TIDY = str.maketrans({"−": "-", "–": "-", **_FULL_WIDTH, **dict.fromkeys("\xa0\u202f'’", None)})
 _EXPONENT = r"([eE][-+]?\d+)?%?"
 _STYLES = {
     ".": re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}([, ]\d{{3}})+)(\.\d*)?|\.\d+){_EXPONENT}"),

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +21,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5000
 # Rows that are looked at to find the separator, the header and the meaning of columns.
 SAMPLE = 200
-PADDING = " \t\n\xa0\u200b\u200c\u200d\u2060\ufeff"
+PADDING = " \0\t\n\xa0\u200b\u200c\u200d\u2060\ufeff"
 
 
 class Row(NamedTuple):
@@ -41,7 +42,7 @@ class Table:
 
     def __iter__(self) -> Iterator[Row]:
         for number, raw in self.source():
-            cells = [cell.strip(PADDING) for cell in raw]
+            cells = [unicodedata.normalize("NFC", cell.strip(PADDING)) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
@@ -168,6 +169,11 @@ def _sheet(upload: Upload, title: str, rows: Callable[[], Iterable[Sequence[obje
             raise _damaged(upload) from error
 
     return Table(as_text, "row", title)
+
+
+def gist(text: str) -> str:
+    """What spellings of one word share, whatever their letter case, width or full stop."""
+    return unicodedata.normalize("NFKC", text).casefold().rstrip(".") or text
 
 
 def cell_text(value: object) -> str:

@@ -43,6 +43,7 @@ export class Summary {
           el("span", "what", what, { title: what }),
         ]),
       ),
+      el("p", "guide", scene.guide),
     );
   }
 }

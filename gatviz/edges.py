@@ -77,30 +77,35 @@ class Edges:
 
     def matrix(self, entries: Tensor) -> Tensor:
         """The [receivers, senders] matrix with one entry for each edge."""
-        return _csr(*self._narrow, entries, self.num_senders)
+        size = (self.num_receivers, self.num_senders)
+        return torch.sparse_csr_tensor(
+            self.offsets, self.senders, entries, size, device=entries.device, check_invariants=False
+        )
+
+    def side_by_side(self, copies: int) -> Edges:
+        """Separate copies as one list, so that one call serves several heads."""
+        if copies > 1 and copies not in self._copies:
+            shifts = torch.arange(copies, device=self.senders.device)[:, None]
+            ends = (self.offsets[1:] + shifts * len(self)).flatten()
+            senders = (self.senders + shifts * self.num_senders).flatten()
+            offsets = torch.cat([self.offsets[:1], ends])
+            self._copies[copies] = Edges(offsets, senders, copies * self.num_senders)
+        return self._copies.get(copies, self)
+
+    @cached_property
+    def _copies(self) -> dict[int, Edges]:
+        return {}
 
     @cached_property
     def flipped(self) -> tuple[Edges, Tensor]:
         """The same edges with their ends swapped, and where each stands in this list."""
-        order = torch.argsort(self._narrow[1], stable=True)
+        order = torch.argsort(self.senders.int(), stable=True)
         offsets = offsets_of(torch.bincount(self.senders, minlength=self.num_senders))
-        return Edges(offsets, self.receivers[order], self.num_receivers), order
+        return Edges(offsets, self.receivers.index_select(0, order), self.num_receivers), order
 
     @cached_property
-    def receiver_incidence(self) -> Tensor:
-        """The [receivers, edges] matrix that adds up each receiver's edges."""
-        return _incidence(self.offsets, torch.arange(len(self), device=self.senders.device))
-
-    @cached_property
-    def sender_incidence(self) -> Tensor:
-        """The [senders, edges] matrix that adds up each sender's edges."""
-        flipped, order = self.flipped
-        return _incidence(flipped.offsets, order)
-
-    @cached_property
-    def _narrow(self) -> tuple[Tensor, Tensor]:
-        # The sparse kernels want 32-bit indices, and would convert them on every call.
-        return self.offsets.int(), self.senders.int()
+    def places(self) -> Tensor:
+        return torch.arange(len(self), device=self.senders.device)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,15 +153,3 @@ def spans(starts: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
     offsets = offsets_of(lengths)
     shifts = torch.repeat_interleave(starts - offsets[:-1], lengths)
     return offsets, shifts + torch.arange(shifts.shape[0], device=starts.device)
-
-
-def _incidence(offsets: Tensor, columns: Tensor) -> Tensor:
-    ones = torch.ones(columns.shape[0], device=columns.device)
-    return _csr(offsets.int(), columns.int(), ones, columns.shape[0])
-
-
-def _csr(offsets: Tensor, columns: Tensor, entries: Tensor, width: int) -> Tensor:
-    size = (offsets.shape[0] - 1, width)
-    return torch.sparse_csr_tensor(
-        offsets, columns, entries, size, device=entries.device, check_invariants=False
-    )

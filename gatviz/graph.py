@@ -123,9 +123,11 @@ class Graph:
 
     def neighbours(self, node: int) -> Tensor:
         """The node, and every node that it hears or that hears it."""
-        senders, receivers = self.edges.senders, self.edges.receivers
-        heard = senders[self.edges.offsets[node] : self.edges.offsets[node + 1]]
-        return torch.cat([heard, receivers[senders == node], heard.new_tensor([node])]).unique()
+        ends = [
+            edges.senders[edges.offsets[node] : edges.offsets[node + 1]]
+            for edges in (self.edges, self.edges.flipped[0])
+        ]
+        return torch.cat([*ends, ends[0].new_tensor([node])]).unique()
 
 
 def gcn_weights(edges: Edges) -> Tensor:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from gatviz.edges import Features, SparseRows
+from gatviz.nn.dense import affine
 from gatviz.nn.sparse import weighted_sum
 
 
@@ -30,4 +31,4 @@ class Projection(nn.Module):
             out = out if rows is None else out.index_select(0, rows)
             return out if self.bias is None else out + self.bias
         h = h if rows is None else h.index_select(0, rows)
-        return h @ self.weight if self.bias is None else torch.addmm(self.bias, h, self.weight)
+        return affine(h, self.weight, self.bias)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu
+from torch.nn.functional import leaky_relu, linear
 
 from gatviz.edges import Features
 from gatviz.nn.blocks import Block
@@ -72,7 +72,7 @@ def plus_edge_term(rows: Tensor, project: Projection | None, block: Block) -> Te
 def dot_by_head(rows: Tensor, a: Tensor) -> Tensor:
     """`(rows * a).sum(-1)` as one matrix product, which spares a copy of `rows`."""
     heads = torch.eye(len(a), dtype=a.dtype, device=a.device)
-    return rows.flatten(1) @ (a[:, :, None] * heads[:, None]).flatten(0, 1)
+    return linear(rows.flatten(1), (heads[:, :, None] * a).flatten(1))
 
 
 def times_by_head(rows: Tensor, matrices: Tensor) -> Tensor:

@@ -1,16 +1,21 @@
 """Differentiable operations over an edge list.
 
-Sums over edges are CSR matrix products, so no message of shape [edges, heads, channels] is
-ever built, and the same code runs on the CPU and on CUDA.
+A receiver's senders are a "bag" of rows, which `embedding_bag` weighs and adds up in one pass. So
+no message of shape [edges, heads, channels] is ever built, on the CPU or on CUDA.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.autograd import Function
+from torch.nn.functional import embedding_bag
 
 from gatviz.edges import Edges
+
+# Heads go together while their numbers are this few, and else one by one, to stay in the cache.
+TOGETHER = 2**20
 
 
 def pair_sums(of_receivers: Tensor, of_senders: Tensor, edges: Edges) -> Tensor:
@@ -35,7 +40,7 @@ def edge_dot(queries: Tensor, keys: Tensor, edges: Edges) -> Tensor:
 
 def receiver_totals(rows: Tensor, edges: Edges) -> Tensor:
     """Add up each receiver's edges, without a gradient: [edges, k] to [receivers, k]."""
-    return _add_up(edges.receiver_incidence, rows)
+    return _add_up(rows, edges.places, edges.offsets)
 
 
 class _PairSums(Function):
@@ -47,8 +52,8 @@ class _PairSums(Function):
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
-        edges = ctx.edges
-        return _add_up(edges.receiver_incidence, grad), _add_up(edges.sender_incidence, grad), None
+        flipped, order = ctx.edges.flipped
+        return receiver_totals(grad, ctx.edges), _add_up(grad, order, flipped.offsets), None
 
 
 class _Softmax(Function):
@@ -101,19 +106,22 @@ class _EdgeDot(Function):
         return _sum_at_receivers(grad, keys, edges), _sum_at_senders(grad, queries, edges), None
 
 
-def _add_up(incidence: Tensor, rows: Tensor) -> Tensor:
-    totals = rows.new_empty(incidence.shape[0], *rows.shape[1:])
-    _multiply(incidence.to(rows.dtype), rows.flatten(1), totals.flatten(1))
-    return totals
+def _add_up(rows: Tensor, picks: Tensor, offsets: Tensor, weights: Tensor | None = None) -> Tensor:
+    """out[i] = Σ_k weights[k] · rows[picks[k]], for k from offsets[i] up to offsets[i + 1]."""
+    shape = (len(offsets) - 1, *rows.shape[1:])
+    if not len(picks):
+        return rows.new_zeros(shape)
+    table = rows.detach().flatten(1).contiguous()
+    sums = embedding_bag(
+        picks, table, offsets, mode="sum", per_sample_weights=weights, include_last_offset=True
+    )
+    return sums.view(shape)
 
 
 def _sum_at_receivers(weights: Tensor, values: Tensor, edges: Edges) -> Tensor:
     sums = values.new_empty(edges.num_receivers, *values.shape[1:])
-    heads = zip(
-        weights.t().contiguous(), values.contiguous().unbind(1), sums.unbind(1), strict=True
-    )
-    for head_weights, head_values, head_sums in heads:
-        _multiply(edges.matrix(head_weights), head_values, head_sums)
+    for copies, (head_weights, head_values), out in _by_heads(edges, (weights, values), sums):
+        out.copy_(_add_up(head_values, copies.senders, copies.offsets, head_weights).view_as(out))
     return sums
 
 
@@ -125,13 +133,22 @@ def _sum_at_senders(weights: Tensor, values: Tensor, edges: Edges) -> Tensor:
 
 
 def _dots(queries: Tensor, keys: Tensor, edges: Edges) -> Tensor:
-    pattern = edges.matrix(keys.new_zeros(len(edges)))
-    heads = zip(queries.unbind(1), keys.permute(1, 2, 0), strict=True)
-    return torch.stack([torch.sparse.sampled_addmm(pattern, q, k).values() for q, k in heads], 1)
+    dots = keys.new_empty(keys.shape[1], len(edges)).t()
+    for copies, (head_queries, head_keys), out in _by_heads(edges, (queries, keys), dots):
+        # The matrix shares its entries with `out`, which makes the last copy free.
+        matrix = copies.matrix(out.zero_().view(-1))
+        torch.sparse.sampled_addmm(matrix, head_queries, head_keys.t(), out=matrix)
+        out.copy_(matrix.values().view_as(out))
+    return dots.contiguous()
 
 
-def _multiply(sparse: Tensor, dense: Tensor, out: Tensor) -> None:
-    if dense.numel():
-        torch.addmm(out, sparse, dense, beta=0, out=out)
-    else:
-        out.zero_()
+def _by_heads(
+    edges: Edges, inputs: tuple[Tensor, Tensor], output: Tensor
+) -> Iterator[tuple[Edges, list[Tensor], Tensor]]:
+    """For a group of heads: a copy of the edges for each, the inputs' rows with one head after
+    another, and the group's part of the output, with its heads first."""
+    heads = output.shape[1]
+    size = heads if max(each.numel() for each in (*inputs, output)) <= TOGETHER else 1
+    groups = (each.detach().transpose(0, 1).split(size) for each in (*inputs, output))
+    for *parts, out in zip(*groups, strict=True):
+        yield edges.side_by_side(size), [part.contiguous().flatten(0, 1) for part in parts], out

@@ -1,7 +1,7 @@
 """One list of edges, with every layer's weights lined up on it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class Weighting:
     shares: np.ndarray  # of the receiver's total; the weights themselves, except for GCN
     uniform: np.ndarray  # the share that a plain mean would give
 
-    @property
+    @cached_property
     def ratios(self) -> np.ndarray:
         return self.shares / self.uniform
 
@@ -32,12 +32,14 @@ class Field:
         self.attention, self._size = attention, attention.num_nodes
         self._wanted = np.zeros(self._size, dtype=bool)
         self._wanted[receivers] = True
+        self._cuts: dict[Attention, list[LayerAttention]] = {}
         self._base, own = base, self._own(base)
         keys = np.concatenate([self._key(layer.senders, layer.receivers) for layer in own])
         self._keys, first = np.unique(keys, return_index=True)
         self.receivers, self.senders = np.divmod(self._keys, self._size)
         self.added = np.concatenate([layer.added for layer in own])[first]
-        self._groups = np.unique(self.receivers, return_inverse=True)[1]
+        self._starts = np.flatnonzero(np.diff(self.receivers, prepend=-1))
+        self._degrees = np.diff(self._starts, append=len(self))
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -58,7 +60,7 @@ class Field:
     def peaks(self) -> np.ndarray:
         """Each edge's largest weight in any head: what a cut must least lose."""
         layers = self.layers if self._base is self.attention else self.line_up(self._base)
-        return np.nan_to_num(np.concatenate(layers, 1)).max(1)
+        return reduce(np.fmax, (head for layer in layers for head in layer.T), 0.0)
 
     def line_up(self, attention: Attention) -> list[np.ndarray]:
         """Any record's weights on these edges: [edges, heads] for each layer. Copies add up."""
@@ -74,16 +76,21 @@ class Field:
         return found
 
     def weighting(self, weights: np.ndarray) -> Weighting:
-        totals = np.bincount(self._groups, np.nan_to_num(weights))[self._groups]
-        counts = np.bincount(self._groups, ~np.isnan(weights))[self._groups]
-        return Weighting(weights, weights / np.maximum(totals, 1e-30), 1 / np.maximum(counts, 1))
+        known = ~np.isnan(weights)
+        totals = np.add.reduceat(np.where(known, weights, 0), self._starts)
+        counts = np.add.reduceat(known, self._starts, dtype=int)
+        shares = weights / np.maximum(totals, 1e-30).repeat(self._degrees)
+        return Weighting(weights, shares, (1 / np.maximum(counts, 1)).repeat(self._degrees))
 
     def find(self, senders: np.ndarray | int, receivers: np.ndarray | int) -> np.ndarray:
         """The places of these edges, or -1."""
         return find_sorted(self._keys, self._key(senders, receivers))
 
     def _own(self, attention: Attention) -> list[LayerAttention]:
-        return [layer.only(self._wanted[layer.receivers]) for layer in attention.layers]
+        if attention not in self._cuts:
+            layers = attention.layers
+            self._cuts[attention] = [each.only(self._wanted[each.receivers]) for each in layers]
+        return self._cuts[attention]
 
     def _key(self, senders: np.ndarray | int, receivers: np.ndarray | int) -> np.ndarray:
         return np.asarray(receivers) * self._size + senders

@@ -30,6 +30,7 @@ class ViewGrid:
         self.layers[self.title] = self.field.layers
         fixed = "Fixed by degree, in every layer"
         self.coats = {"gcn": painter.weights(self.field.gcn, "GCN", fixed, raw=True)}
+        self._weightings: dict[tuple[str, int, int | str], Weighting] = {}
         self.views: list[View] = []
         self.favours: list[float] = []
         for layer, weights in enumerate(self.field.layers):
@@ -45,8 +46,11 @@ class ViewGrid:
         if self.records[self.title].config.design.all_pairs:
             right["Matrix"] = self._keep(self.painter.matrix(weighting, subtitle), layer, plain)
         right["GCN"] = "gcn"
-        difference = self.painter.difference(weighting, f"{subtitle}, minus GCN's share")
-        right["Difference"] = self._keep(difference, layer, plain)
+        if head == OVERLAY:
+            right["Difference"] = self.views[-1]["right"]["Difference"]
+        else:
+            difference = self.painter.difference(weighting, f"{subtitle}, minus GCN's share")
+            right["Difference"] = self._keep(difference, layer, head)
         self.favours.append(self.painter.favour(weighting))
         self.views.append(
             View(
@@ -77,7 +81,9 @@ class ViewGrid:
     def _model_coat(self, name: str, layer: int, head: int | str) -> str:
         weighting, subtitle = self._weighting(name, layer, head), self._subtitle(layer, head)
         if head == OVERLAY:
-            heads = [self.field.weighting(column) for column in self.layers[name][layer].T]
+            heads = [
+                self._weighting(name, layer, k) for k in range(self.layers[name][layer].shape[1])
+            ]
             coat = self.painter.overlay(heads, weighting, name, subtitle)
         else:
             raw = self.records[name].config.scorer == "gcn"
@@ -85,8 +91,12 @@ class ViewGrid:
         return self._keep(coat, layer, head)
 
     def _weighting(self, name: str, layer: int, head: int | str) -> Weighting:
-        weights = self.layers[name][layer]
-        return self.field.weighting(weights[:, head] if isinstance(head, int) else weights.mean(1))
+        key = (name, layer, MEAN if head == OVERLAY else head)
+        if key not in self._weightings:
+            weights = self.layers[name][layer]
+            column = weights[:, head] if isinstance(head, int) else weights.mean(1)
+            self._weightings[key] = self.field.weighting(column)
+        return self._weightings[key]
 
     def _subtitle(self, layer: int, head: int | str) -> str:
         which = {MEAN: "mean of heads", OVERLAY: "all heads"}.get(str(head), f"head {head}")

@@ -24,7 +24,7 @@ class Batches:
         self.examples, self.labels = examples.to(graph.device), labels.to(graph.device)
         parts = self.examples
         if model.config.task.level == "node":
-            parts = torch.bucketize(self.examples, graph.parts[1:], right=True)
+            parts = torch.bucketize(self.examples.contiguous(), graph.parts[1:], right=True)
         self.counts = parts.unique_consecutive(return_counts=True)[1]
         self.starts = offsets_of(self.counts)[:-1]
         self.size = size or len(self.counts)

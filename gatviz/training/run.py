@@ -104,7 +104,7 @@ class Run:
         plan, recipe = self.plan, self.plan.recipe
         with self._timed():
             self.best.restore()
-            val, test = map(self._final_score, (self.val, self.test))
+            val, test = self._final_scores()
         metrics = Metrics(
             metric=plan.config.task.metric,
             val=val,
@@ -173,12 +173,22 @@ class Run:
         )
         return torch.cat([figures, self.best.offer(self.epochs, figures[1], figures[2])[None]])
 
-    def _final_score(self, part: Batches | SampledBatches) -> float:
-        """Always on whole neighbourhoods."""
-        if isinstance(part, Batches):
-            return float(self.evaluate(part)[1])
-        outputs = outputs_in_chunks(self.model, self.graph, part.examples)
-        return float(score(self.plan.config.task.metric, outputs, part.labels[part.examples]))
+    def _final_scores(self) -> list[float]:
+        """Validation and test, always on whole neighbourhoods."""
+        parts = (self.val, self.test)
+        if not self.plan.sampled:
+            return [float(self.evaluate(part)[1]) for part in parts]
+        nodes, metric = (
+            torch.cat([p.examples for p in parts]).unique(),
+            self.plan.config.task.metric,
+        )
+        outputs = outputs_in_chunks(self.model, self.graph, nodes)
+        return [
+            float(
+                score(metric, outputs[torch.searchsorted(nodes, p.examples)], p.labels[p.examples])
+            )
+            for p in parts
+        ]
 
     def _rate(self, epochs_done: float) -> float:
         recipe = self.plan.recipe

@@ -11,7 +11,7 @@ from gatviz.catalogue.datasets import dataset_row
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.data.from_pyg import as_dataset
 from gatviz.data.skewed import skewed
-from gatviz.nn import budget, chunks
+from gatviz.nn import budget, chunks, dense, sparse
 from gatviz.nn.blocks import Sampling, receptive_field
 from gatviz.training import plan
 from gatviz.training.run import Run
@@ -97,3 +97,25 @@ def test_running_epochs_in_strides_keeps_the_same_model(dataset):
     assert models[0][0] == models[1][0]
     assert models[0][2] == models[1][2] < run.plan.recipe.epochs
     assert_close(models[0][1], models[1][1], atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("outputs", [5, 256])
+def test_large_dense_products_equal_torchs_own(outputs, monkeypatch):
+    monkeypatch.setattr(dense, "LARGE", 0)
+    rng = torch.Generator().manual_seed(0)
+    shapes = ((30, 7), (7, outputs), (outputs,))
+    h, w, b = inputs = [torch.randn(shape, generator=rng).requires_grad_() for shape in shapes]
+    found, expected = (
+        (out, torch.autograd.grad(out.sin().sum(), inputs))
+        for out in (dense.affine(h, w, b), h @ w + b)
+    )
+    assert_close(found, expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_heads_one_by_one_equal_heads_together(scorer, monkeypatch):
+    data = as_dataset(awkward_graph("isolated", 0, nodes=40))
+    model = small_model(data, scorer)
+    together = outputs_and_gradients(model, data)
+    monkeypatch.setattr(sparse, "TOGETHER", 0)
+    assert_close(outputs_and_gradients(model, data), together)

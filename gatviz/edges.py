@@ -82,18 +82,24 @@ class Edges:
             self.offsets, self.senders, entries, size, device=entries.device, check_invariants=False
         )
 
-    def side_by_side(self, copies: int) -> Edges:
-        """Separate copies as one list, so that one call serves several heads."""
-        if copies > 1 and copies not in self._copies:
-            shifts = torch.arange(copies, device=self.senders.device)[:, None]
-            ends = (self.offsets[1:] + shifts * len(self)).flatten()
-            senders = (self.senders + shifts * self.num_senders).flatten()
-            offsets = torch.cat([self.offsets[:1], ends])
-            self._copies[copies] = Edges(offsets, senders, copies * self.num_senders)
-        return self._copies.get(copies, self)
+    def for_heads(self, heads: int) -> tuple[Edges, Tensor]:
+        """A copy of each node and edge for each head, so that one call serves them all.
+
+        Node i's copies are `i * heads + head`. Also gives where edge k's copies stand, in turn.
+        """
+        if heads not in self._for_heads:
+            each, starts = torch.arange(heads, device=self.senders.device), self.offsets[:-1]
+            firsts = starts[:, None] * heads + self.degrees[:, None] * each
+            shifts = (firsts - starts[:, None]).index_select(0, self.receivers)
+            places = shifts.add_(self.places[:, None]).flatten()
+            senders = (self.senders[:, None] * heads + each).flatten()
+            offsets = torch.cat([firsts.flatten(), self.offsets[-1:] * heads])
+            copies = Edges(offsets, moved_to(places, senders), self.num_senders * heads)
+            self._for_heads[heads] = copies, places
+        return self._for_heads[heads]
 
     @cached_property
-    def _copies(self) -> dict[int, Edges]:
+    def _for_heads(self) -> dict[int, tuple[Edges, Tensor]]:
         return {}
 
     @cached_property
@@ -142,6 +148,11 @@ class SparseRows:
 
 
 Features = Tensor | SparseRows
+
+
+def moved_to(places: Tensor, entries: Tensor) -> Tensor:
+    """out[places[k]] = entries[k]."""
+    return torch.empty_like(entries).scatter_(0, places, entries)
 
 
 def offsets_of(counts: Tensor) -> Tensor:

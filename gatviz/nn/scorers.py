@@ -70,9 +70,12 @@ def plus_edge_term(rows: Tensor, project: Projection | None, block: Block) -> Te
 
 
 def dot_by_head(rows: Tensor, a: Tensor) -> Tensor:
-    """`(rows * a).sum(-1)` as one matrix product, which spares a copy of `rows`."""
-    heads = torch.eye(len(a), dtype=a.dtype, device=a.device)
-    return linear(rows.flatten(1), (heads[:, :, None] * a).flatten(1))
+    """`(rows * a).sum(-1)` as one matrix product, which spares a copy of `rows`.
+
+    Several `a` may be stacked, and their results then stand side by side.
+    """
+    heads = torch.eye(a.shape[-2], dtype=a.dtype, device=a.device)[:, :, None]
+    return linear(rows.flatten(1), (heads * a.unsqueeze(-3)).view(-1, a.shape[-2:].numel()))
 
 
 def times_by_head(rows: Tensor, matrices: Tensor) -> Tensor:
@@ -93,7 +96,8 @@ class GAT(Scorer):
         self.edge = self.edge_projection(sizes.heads)
 
     def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
-        return block.keep_receivers(dot_by_head(z, self.a_receiver)), dot_by_head(z, self.a_sender)
+        queries, keys = dot_by_head(z, torch.stack([self.a_receiver, self.a_sender])).chunk(2, 1)
+        return block.keep_receivers(queries), keys
 
     def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
         total = plus_edge_term(pair_sums(queries, keys, block.edges), self.edge, block)

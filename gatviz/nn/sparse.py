@@ -4,18 +4,18 @@ A receiver's senders are a "bag" of rows, which `embedding_bag` weighs and adds 
 no message of shape [edges, heads, channels] is ever built, on the CPU or on CUDA.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.autograd import Function
-from torch.nn.functional import embedding_bag
 
-from gatviz.edges import Edges
+from gatviz.edges import Edges, moved_to
 
 # Heads go together while their numbers are this few, and else one by one, to stay in the cache.
 TOGETHER = 2**20
+SUM = 0  # embedding_bag's mode
 
 
 def pair_sums(of_receivers: Tensor, of_senders: Tensor, edges: Edges) -> Tensor:
@@ -47,8 +47,8 @@ class _PairSums(Function):
     @staticmethod
     def forward(ctx: Any, of_receivers: Tensor, of_senders: Tensor, edges: Edges) -> Tensor:
         ctx.edges = edges
-        sums = of_receivers.index_select(0, edges.receivers)
-        return sums.add_(of_senders.index_select(0, edges.senders))
+        sums = of_receivers.contiguous().index_select(0, edges.receivers)
+        return sums.add_(of_senders.contiguous().index_select(0, edges.senders))
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
@@ -112,17 +112,20 @@ def _add_up(rows: Tensor, picks: Tensor, offsets: Tensor, weights: Tensor | None
     if not len(picks):
         return rows.new_zeros(shape)
     table = rows.detach().flatten(1).contiguous()
-    sums = embedding_bag(
-        picks, table, offsets, mode="sum", per_sample_weights=weights, include_last_offset=True
-    )
+    # The functional form checks its arguments for longer than a small graph's sum takes.
+    sums = torch.embedding_bag(table, picks, offsets, False, SUM, False, weights, True)[0]
     return sums.view(shape)
 
 
 def _sum_at_receivers(weights: Tensor, values: Tensor, edges: Edges) -> Tensor:
-    sums = values.new_empty(edges.num_receivers, *values.shape[1:])
-    for copies, (head_weights, head_values), out in _by_heads(edges, (weights, values), sums):
-        out.copy_(_add_up(head_values, copies.senders, copies.offsets, head_weights).view_as(out))
-    return sums
+    shape = (edges.num_receivers, *values.shape[1:])
+    if _one_by_one(weights, values):
+        return _each_head(_sum_at_receivers, weights, values, edges, values.new_empty(shape))
+    entries = weights.detach().flatten().contiguous()
+    if shape[1] > 1:
+        edges, places = edges.for_heads(shape[1])
+        entries = moved_to(places, entries)
+    return _add_up(values.flatten(0, 1), edges.senders, edges.offsets, entries).view(shape)
 
 
 def _sum_at_senders(weights: Tensor, values: Tensor, edges: Edges) -> Tensor:
@@ -133,22 +136,28 @@ def _sum_at_senders(weights: Tensor, values: Tensor, edges: Edges) -> Tensor:
 
 
 def _dots(queries: Tensor, keys: Tensor, edges: Edges) -> Tensor:
-    dots = keys.new_empty(keys.shape[1], len(edges)).t()
-    for copies, (head_queries, head_keys), out in _by_heads(edges, (queries, keys), dots):
-        # The matrix shares its entries with `out`, which makes the last copy free.
-        matrix = copies.matrix(out.zero_().view(-1))
-        torch.sparse.sampled_addmm(matrix, head_queries, head_keys.t(), out=matrix)
-        out.copy_(matrix.values().view_as(out))
-    return dots.contiguous()
+    heads = keys.shape[1]
+    dots = keys.new_empty(heads, len(edges)).t()
+    if _one_by_one(dots, keys):
+        return _each_head(_dots, queries, keys, edges, dots).contiguous()
+    copies, places = edges.for_heads(heads) if heads > 1 else (edges, None)
+    matrix = copies.matrix(keys.new_zeros(len(copies)))
+    torch.sparse.sampled_addmm(matrix, queries.flatten(0, 1), keys.flatten(0, 1).t(), out=matrix)
+    found = matrix.values() if places is None else matrix.values().index_select(0, places)
+    return found.view(dots.shape)
 
 
-def _by_heads(
-    edges: Edges, inputs: tuple[Tensor, Tensor], output: Tensor
-) -> Iterator[tuple[Edges, list[Tensor], Tensor]]:
-    """For a group of heads: a copy of the edges for each, the inputs' rows with one head after
-    another, and the group's part of the output, with its heads first."""
-    heads = output.shape[1]
-    size = heads if max(each.numel() for each in (*inputs, output)) <= TOGETHER else 1
-    groups = (each.detach().transpose(0, 1).split(size) for each in (*inputs, output))
-    for *parts, out in zip(*groups, strict=True):
-        yield edges.side_by_side(size), [part.contiguous().flatten(0, 1) for part in parts], out
+def _one_by_one(of_edges: Tensor, of_nodes: Tensor) -> bool:
+    return of_edges.shape[1] > 1 and max(of_edges.numel(), of_nodes.numel()) > TOGETHER
+
+
+def _each_head(
+    operation: Callable[[Tensor, Tensor, Edges], Tensor],
+    left: Tensor,
+    right: Tensor,
+    edges: Edges,
+    out: Tensor,
+) -> Tensor:
+    for one, other, part in zip(left.split(1, 1), right.split(1, 1), out.split(1, 1), strict=True):
+        part.copy_(operation(one.contiguous(), other.contiguous(), edges))
+    return out

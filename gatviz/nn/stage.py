@@ -26,7 +26,7 @@ class FeedForward(nn.Module):
         self.rate = rate
 
     def forward(self, h: Tensor, noise: Noise = None) -> Tensor:
-        return self.narrow(dropout(relu(self.widen(h)), self.rate, noise))
+        return self.narrow(dropout(relu(self.widen(h), inplace=True), self.rate, noise))
 
 
 class Stage(nn.Module):

@@ -8,32 +8,38 @@ from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from torch.optim.adam import adam
 
 
 class Adam:
+    """Its parameters become views of one vector, so a step is one call however many they are."""
+
     def __init__(
         self, parameters: Iterable[Tensor], weight_decay: float, decoupled: bool = False
     ) -> None:
         self.parameters = list(parameters)
         self.weight_decay, self.decoupled = weight_decay, decoupled
-        self.means = [torch.zeros_like(p) for p in self.parameters]
-        self.squares = [torch.zeros_like(p) for p in self.parameters]
-        self.steps = [p.new_zeros(()) for p in self.parameters]
+        self.vector = parameters_to_vector(self.parameters).detach()
+        vector_to_parameters(self.vector, self.parameters)
+        self.mean, self.square = torch.zeros_like(self.vector), torch.zeros_like(self.vector)
+        self.steps = self.vector.new_zeros(())
 
-    @torch.no_grad()
-    def step(self, gradients: Iterable[Tensor], rate: float) -> None:
-        # The fused kernel pairs entries by their place in memory.
-        gradients = [gradient.contiguous() for gradient in gradients]
+    def step(self, gradient: Tensor, rate: float) -> None:
         adam(
-            self.parameters, gradients, self.means, self.squares, [], self.steps,
+            [self.vector], [gradient], [self.mean], [self.square], [], [self.steps],
             fused=True, amsgrad=False, beta1=0.9, beta2=0.999, lr=rate,
             weight_decay=self.weight_decay, eps=1e-8, maximize=False,
             decoupled_weight_decay=self.decoupled,
         )  # fmt: skip
 
 
-def clipped(gradients: Sequence[Tensor]) -> Sequence[Tensor]:
-    """Scaled down, if need be, to a total length of 1."""
-    length = torch.stack(torch._foreach_norm(list(gradients))).norm()
-    return torch._foreach_div(list(gradients), length.clamp(min=1))
+def descend(loss: Tensor, optimisers: Sequence[Adam], rate: float, clip: bool) -> None:
+    """One step. With `clip`, the gradient is scaled down, if need be, to a length of 1."""
+    found = torch.autograd.grad(loss, [p for each in optimisers for p in each.parameters])
+    gradient = torch.cat([part.reshape(-1) for part in found])
+    if clip:
+        gradient /= gradient.norm().clamp(min=1)
+    parts = gradient.split([len(each.vector) for each in optimisers])
+    for optimiser, part in zip(optimisers, parts, strict=True):
+        optimiser.step(part, rate)

@@ -17,7 +17,7 @@ from gatviz.errors import GatvizError
 from gatviz.nn.budget import outputs_in_chunks
 from gatviz.nn.distance import head_distances
 from gatviz.nn.model import Model, seeded_model
-from gatviz.training.adam import Adam, clipped
+from gatviz.training.adam import Adam, descend
 from gatviz.training.batches import Batches, SampledBatches
 from gatviz.training.objectives import Objective, score
 from gatviz.training.plan import Plan
@@ -68,7 +68,7 @@ class Run:
             )
             self.optimisers = _optimisers(self.model, plan)
             self.shuffle = np.random.default_rng(plan.seed)
-            self.best = BestEpoch(self.model, plan.recipe)
+            self.best = BestEpoch([each.vector for each in self.optimisers], plan)
         self.stride = GPU_STRIDE if device.type == "cuda" else 1
 
     def __iter__(self) -> Iterator[Epoch]:
@@ -86,16 +86,12 @@ class Run:
     def train_epoch(self) -> Tensor:
         """Take one step for each batch, and return the mean loss."""
         model, losses = self.model, []
-        parameters = [p for optimiser in self.optimisers for p in optimiser.parameters]
         for index, (batch, labels) in enumerate(self.train.shuffled(self.shuffle)):
             with torch.enable_grad():
                 outputs = model(batch, self.noise).outputs
                 loss = self.objective.loss(outputs, labels)
-            found = torch.autograd.grad(loss, parameters)
-            gradients = iter(clipped(found) if self.plan.recipe.clip else found)
             rate = self._rate(self.epochs + (index + 0.5) / len(self.train))
-            for optimiser in self.optimisers:
-                optimiser.step([next(gradients) for _ in optimiser.parameters], rate)
+            descend(loss, self.optimisers, rate, self.plan.recipe.clip)
             losses.append(loss.detach())
         self.epochs += 1
         return torch.stack(losses).mean()
@@ -129,6 +125,9 @@ class Run:
             self.data.fingerprint,
             *self._training_molecules(),
         )
+        for parameter in self.model.parameters():
+            # No longer a view of an optimiser's vector.
+            parameter.data = parameter.data.clone()
         return self.model.requires_grad_(False).eval()
 
     @torch.no_grad()
@@ -250,12 +249,6 @@ def _optimisers(model: Model, plan: Plan) -> list[Adam]:
         "input": [first],
         "matrices": [name for name, parameter in named.items() if parameter.dim() > 1],
     }[recipe.decay_on]
-    groups = [
-        Adam(
-            [named.pop(name) for name in decayed],
-            recipe.weight_decay,
-            recipe.decay_on == "matrices",
-        ),
-        Adam(named.values(), 0.0),
-    ]
-    return [group for group in groups if group.parameters]
+    first_group = [named.pop(name) for name in decayed]
+    optimisers = [Adam(first_group, recipe.weight_decay, recipe.decay_on == "matrices")]
+    return optimisers + ([Adam(named.values(), 0.0)] if named else [])

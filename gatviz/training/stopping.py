@@ -8,21 +8,20 @@ import math
 import torch
 from torch import Tensor
 
-from gatviz.catalogue.recipes import Recipe
-from gatviz.nn.model import Model
+from gatviz.training.plan import Plan
 
 
 class BestEpoch:
-    def __init__(self, model: Model, recipe: Recipe) -> None:
-        self.parameters = [parameter.detach() for parameter in model.parameters()]
+    def __init__(self, parameters: list[Tensor], plan: Plan) -> None:
+        self.parameters, recipe, device = parameters, plan.recipe, parameters[0].device
         self.kept = [parameter.clone() for parameter in self.parameters]
         self.patience = recipe.patience or math.inf
-        self.sign = -1 if model.config.task.metric == "rmse" else 1
+        self.sign = -1 if plan.config.task.metric == "rmse" else 1
         # Which of the loss and the score count. With neither, the last epoch is kept.
         counts = [recipe.keep in (name, "both") for name in ("loss", "score")]
-        self.ignored = ~torch.tensor(counts, device=model.device)
-        self.records = torch.full((2,), -math.inf, dtype=torch.float64, device=model.device)
-        self.epoch, self.waited = torch.zeros(2, device=model.device).unbind()
+        self.ignored = ~torch.tensor(counts, device=device)
+        self.records = torch.full((2,), -math.inf, dtype=torch.float64, device=device)
+        self.epoch, self.waited = torch.zeros(2, device=device).unbind()
 
     def offer(self, epoch: int, loss: Tensor, score: Tensor) -> Tensor:
         """Returns whether patience has run out. Epochs after that change nothing."""

@@ -51,7 +51,7 @@ def test_adam_is_torchs():
         gradient = torch.randn(4, 3).t()
         theirs.grad = gradient.clone()
         reference.step()
-        mine.step([gradient], 0.1)
+        mine.step(gradient.flatten(), 0.1)
     assert_close(ours, theirs)
 
 

@@ -22,7 +22,7 @@ FRAME_MS = 1000 / 60
 HUB, READING_MS = 11450, 2000
 # What shows that a page is there.
 PAGES = {
-    "Diagnose": ".js-plotly-plot .point",
+    "Diagnose": ".js-plotly-plot .annotation-text",
     "Molecules": ".what:has-text('log mol/L')",
     "Train": "text=Press Train",
     "Learn": ".gatviz.brief[data-focus]",

@@ -66,7 +66,7 @@ class Visitor:
         while True:
             reply = ForwardMsg.FromString(await self.socket.recv(decode=False))
             match reply.WhichOneof("type"):
-                case "new_session" if not reply.new_session.fragment_ids_this_run:
+                case "new_session" if not reply.metadata.run.fragment_ids:
                     self.buttons = {}
                 case "navigation":
                     self.page = reply.navigation.page_script_hash

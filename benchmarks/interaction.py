@@ -84,7 +84,16 @@ def _launches(browser: Browser) -> None:
 
 def _visit(page: Page, name: str, shown: str) -> None:
     page.get_by_role("link", name=name).click()
-    page.locator(shown).first.wait_for()
+    _until_there(page, shown)
+
+
+def _until_there(page: Page, selector: str) -> None:
+    """Playwright's own wait backs off to half a second between looks."""
+    deadline = time.perf_counter() + 60
+    while not page.locator(selector).count():
+        if time.perf_counter() > deadline:
+            raise TimeoutError(selector)
+        time.sleep(0.04)
 
 
 def _what_if(page: Page) -> None:
@@ -146,7 +155,7 @@ def _strand(scene: Any, view: Any) -> tuple[list[float], list[str]]:
 
 def _open(page: Page, url: str) -> None:
     page.goto(url)
-    page.wait_for_selector(".gatviz[data-focus]")
+    _until_there(page, ".gatviz[data-focus]")
 
 
 def _measure(page: Page, label: str) -> None:

@@ -24,6 +24,8 @@ def serve(
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     settings = {**(os.environ if env is None else env), "STREAMLIT_SERVER_HEADLESS": "true"}
+    # As on a user's machine, where Python keeps what it has compiled.
+    settings.pop("PYTHONDONTWRITEBYTECODE", None)
     process = subprocess.Popen(
         [*command, str(port)], cwd=folder, env=settings, stdout=subprocess.DEVNULL
     )

@@ -10,12 +10,14 @@ from gatviz import __version__
 from gatviz.catalogue.recipes import RECIPES, SETTINGS
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.errors import GatvizError
+from gatviz.process import collect_garbage_rarely
 
 SOURCE_HELP = "a data set name, a file or a SMILES string"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
+    collect_garbage_rarely()
     try:
         import_module(f"gatviz.cli.{options.module}").run(options)
         sys.stdout.flush()

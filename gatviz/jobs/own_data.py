@@ -6,10 +6,7 @@ from pathlib import Path
 
 from gatviz.data.benchmarks import load_dataset
 from gatviz.data.dataset import Dataset
-from gatviz.data.own_graph import GraphOptions
-from gatviz.data.read import read_upload
 from gatviz.data.readers.upload import Upload
-from gatviz.data.targets import with_target
 from gatviz.paths import atomic_write
 
 
@@ -42,6 +39,10 @@ class OwnData:
         ]
 
     def load(self) -> Dataset:
+        from gatviz.data.own_graph import GraphOptions
+        from gatviz.data.read import read_upload
+        from gatviz.data.targets import with_target
+
         how, (main, *rest) = self.reading, self.files()
         options = GraphOptions(how.directed, how.features, how.weights)
         return with_target(read_upload(main, next(iter(rest), None), options), how.target, how.kind)

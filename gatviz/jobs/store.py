@@ -13,7 +13,6 @@ from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.shipped import SUFFIX
 from gatviz.config import ATOMS
 from gatviz.data.benchmarks import load_dataset
-from gatviz.data.read import read_text
 from gatviz.data.readers.upload import Upload
 from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job, Request
@@ -86,6 +85,8 @@ class Store:
 
 def _check_usable(model: Model, jobs: list[Job]) -> None:
     if model.config.schema.name == ATOMS:
+        from gatviz.data.read import read_text
+
         return check_features(model.config, read_text("C"))
     readings = (job.request.reading for job in jobs)
     if any(how and how.fingerprint == model.provenance.fingerprint for how in readings):

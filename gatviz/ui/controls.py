@@ -40,6 +40,12 @@ def chart(figure: Any, key: str, **more: Any) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **more)
 
 
+def fetch_chart_script() -> None:
+    """A blank chart, so that the browser loads Plotly's 5 MB while the real ones are computed."""
+    hidden = {"visible": False}
+    chart({"data": [{}], "layout": {"xaxis": hidden, "yaxis": hidden}}, "blank")
+
+
 def table(frame: Any, **more: Any) -> None:
     """For our own text only, since cells are read as Markdown."""
     cells = frame.map(

@@ -56,6 +56,11 @@ def show() -> None:
     for card, question in zip(cards, QUESTIONS, strict=True):
         slots.append(card.empty())
         slots[-1].markdown(f"**{question}**")
+    body = st.empty()
+    if not st.session_state.get("diagnose.visited"):
+        st.session_state["diagnose.visited"] = True
+        with body:
+            controls.fetch_chart_script()
     about.caption(study.result("sample", "Running the model", lambda record, _: _sample(record)))
     _answer(
         slots[0],
@@ -68,7 +73,7 @@ def show() -> None:
         "explanations": _explanations,
         "seeds": show_seeds,
     }
-    with st.container():
+    with body.container():
         bodies[section](study)
     _answer(slots[1], 1, lambda: _helps(study))
     _answer(slots[2], 2, lambda: explains(study.faithfulness()))

@@ -7,7 +7,7 @@ import streamlit as st
 from gatviz.lessons import LESSONS, lesson
 from gatviz.lessons.lesson import Check, Options, Outcome, Slider
 from gatviz.ui import controls, links
-from gatviz.ui.picture import show_scene
+from gatviz.ui.component import show_scene
 from gatviz.ui.slow import computed
 
 KEY = "learn.lesson"

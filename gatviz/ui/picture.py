@@ -1,12 +1,10 @@
-"""The interactive picture, as a Streamlit component."""
+"""A picture that answers clicks."""
 
 import base64
-import json
 import re
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -15,19 +13,12 @@ from gatviz.attention.capture import record, record_around
 from gatviz.data.dataset import Dataset
 from gatviz.data.naming import Naming
 from gatviz.errors import GatvizError
-from gatviz.scene.types import Scene
 from gatviz.ui import resources
+from gatviz.ui.component import show_scene
 from gatviz.ui.controls import Choice
 from gatviz.ui.standpoint import Standpoint, standpoint
 from gatviz.ui.text import plain
 from gatviz.views.figure import Figure, draw
-from gatviz.views.network import WEB, payload
-
-_component = st.components.v2.component(
-    "gatviz_picture",
-    css=(WEB / "view.css").read_text("utf-8"),
-    js=Path(__file__).with_suffix(".js").read_text("utf-8"),
-)
 
 
 @dataclass(frozen=True)
@@ -42,13 +33,6 @@ class Subject:
     travels: bool  # whether another visitor could open it
     hops: int = 1
     magnify: int = 1
-
-
-def show_scene(
-    scene: Scene, key: str, on_act: Callable[[], None] | None = None, **more: Any
-) -> None:
-    text = json.dumps(payload(scene) | more | {"live": bool(on_act)}, separators=(",", ":"))
-    _component(key=key, data=text, on_act_change=on_act or (lambda: None))
 
 
 @st.fragment

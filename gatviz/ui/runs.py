@@ -14,8 +14,8 @@ from gatviz.jobs.replay import Replay
 from gatviz.scene.build import build_scene
 from gatviz.training.plan import recipe_for
 from gatviz.ui import controls, library, molecule_inputs, resources, sources
+from gatviz.ui.component import show_scene
 from gatviz.ui.library import Entry
-from gatviz.ui.picture import show_scene
 from gatviz.ui.resources import QUEUE
 from gatviz.ui.shell import page_for
 from gatviz.ui.text import plain

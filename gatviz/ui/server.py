@@ -12,6 +12,8 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
+from gatviz.process import collect_garbage_rarely
+from gatviz.ui.component import fetch_scripts
 from gatviz.ui.visitor import VisitorCookie
 from gatviz.views.network import WEB, vis_script
 
@@ -57,16 +59,21 @@ _warming = threading.Thread(target=_warm_up, daemon=True)
 
 
 def wait_until_warm() -> None:
+    slot = st.empty()
     if _warming.is_alive():
-        _warming.join()
+        with slot.container(), st.spinner("Loading the models"):
+            fetch_scripts()
+            _warming.join()
+        slot.empty()
 
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
+    collect_garbage_rarely()
     _warming.start()
     _announce()
     yield
-    wait_until_warm()
+    _warming.join()
     from gatviz.ui.resources import QUEUE
 
     QUEUE.close()

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from gatviz.errors import GatvizError
 
 MAX_MEGABYTES = 100
@@ -52,6 +50,8 @@ class Upload:
 
     @cached_property
     def text(self) -> str:
+        from bs4 import UnicodeDammit
+
         decoded = UnicodeDammit(self.unpacked, user_encodings=["utf-8", "cp1252"])
         return plain_newlines(decoded.unicode_markup or "")
 

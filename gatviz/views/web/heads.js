@@ -13,6 +13,13 @@ export class HeadGrid {
 
   show(scene, theme) {
     this.views = scene.views;
+    const names = String(scene.views.map((view) => scene.coats[view.left].subtitle));
+    if (names !== this.names) this.build(scene);
+    this.names = names;
+    scene.views.forEach((view, index) => thumbnail(this.buttons[index].firstChild, scene, view, theme));
+  }
+
+  build(scene) {
     const columns = [...new Set(scene.views.map((view) => view.head))];
     columns.sort((a, b) => (typeof a === "string") - (typeof b === "string"));
     const at = (element, row, column) => {
@@ -22,7 +29,7 @@ export class HeadGrid {
     this.buttons = scene.views.map((view, index) => {
       const { subtitle } = scene.coats[view.left];
       const choose = () => this.onChoose(index);
-      const thumb = button("thumb", thumbnail(scene, view, theme), choose, { title: subtitle, "aria-label": subtitle });
+      const thumb = button("thumb", el("canvas"), choose, { title: subtitle, "aria-label": subtitle });
       return at(thumb, view.layer, columns.indexOf(view.head));
     });
     const layers = [...new Set(scene.views.map((view) => view.layer))];
@@ -51,17 +58,15 @@ export class HeadGrid {
   }
 }
 
-function thumbnail(scene, view, theme) {
+function thumbnail(canvas, scene, view, theme) {
   const shown = (edge) => edge.role === "in";
   const [x, y] = scene.nodes.find((node) => node.id === scene.focus).at;
   const reach = scene.edges.filter(shown).map(({ tail }) => Math.hypot(tail[0] - x, tail[1] - y));
   const scale = (SIZE / 2 - 3) / Math.max(...reach, 44);
-  const canvas = el("canvas");
   const context = sharpContext(canvas, SIZE, SIZE);
   context.translate(SIZE / 2, SIZE / 2);
   context.scale(scale, scale);
   context.translate(-x, -y);
   const boldness = Math.max(1.2, 0.27 / scale);
   paintEdges(context, scene, scene.coats[view.left], theme, (edge) => Number(shown(edge)), boldness);
-  return canvas;
 }

@@ -48,8 +48,7 @@ function placed(drop, { tail, tip }, width, offset) {
   const across = [(tail[1] - tip[1]) / length, (tip[0] - tail[0]) / length];
   const [x, y] = [tail[0] + across[0] * offset, tail[1] + across[1] * offset];
   const path = new Path2D();
-  const matrix = [tip[0] - x, tip[1] - y, across[0] * width, across[1] * width, x, y];
-  path.addPath(drop, new DOMMatrix(matrix));
+  path.addPath(drop, { a: tip[0] - x, b: tip[1] - y, c: across[0] * width, d: across[1] * width, e: x, f: y });
   return path;
 }
 
@@ -57,7 +56,8 @@ function paintDrop(context, path, edge, scene, theme) {
   const alpha = context.globalAlpha;
   const hollow = edge.role === "out" && !scene.backdrop;
   context.lineWidth = hollow ? 1.3 : 0.6;
-  context.stroke(path);
+  // An outline costs more than a fill, and the faint outer edges do not need one to be seen.
+  if (edge.opacity === 1) context.stroke(path);
   context.globalAlpha = alpha * (hollow ? 0.2 : 1);
   context.fill(path);
   if (!edge.added) return;

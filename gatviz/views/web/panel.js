@@ -31,6 +31,7 @@ export class Panel {
   }
 
   wear(coat) {
+    if (coat === this.coat) return;
     const first = !this.coat;
     if (first || this.coat.legend !== coat.legend) {
       this.legend.replaceChildren(legend(this.scene.legends[coat.legend]));
@@ -41,7 +42,8 @@ export class Panel {
     this.caption.textContent = coat.caption;
     this.canvas.setAttribute("aria-label", `${this.heading.title}. ${coat.caption}`);
     this.stage.classList.toggle("as-matrix", Boolean(coat.cells));
-    if (first) this.fit();
+    // Measuring the stage here would lay the page out twice; the watcher sees any change in size.
+    if (first) this.fit(this.size);
     else this.redraw();
   }
 
@@ -60,8 +62,7 @@ export class Panel {
     else this.network.redraw();
   }
 
-  fit() {
-    const { clientWidth: width, clientHeight: height } = this.stage;
+  fit([width, height] = [this.stage.clientWidth, this.stage.clientHeight]) {
     if (!this.coat || !width || !height) return;
     if (String(this.size) !== String([width, height])) this.network.setSize(`${width}px`, `${height}px`);
     this.size = [width, height];

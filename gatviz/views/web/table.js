@@ -2,7 +2,8 @@
 
 import { button, el, swatch, weightText } from "./dom.js";
 
-const PAGE = 40;
+// Little more than fills the tallest panel, since every change of head lays them out again.
+const PAGE = 30;
 
 export class Table {
   constructor(events) {

@@ -13,6 +13,7 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
   const payload = JSON.parse(data);
   root.act = (action) => setTriggerValue("act", action);
   window.gatvizScripts ??= loadScripts();
+  if (!payload) return undefined;
   window.gatvizScripts.then(
     ([{ mount }]) => {
       root.view ??= mount(root, payload.live ? (action) => root.act(action) : undefined);

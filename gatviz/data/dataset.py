@@ -99,6 +99,10 @@ def find_column(columns: Iterable[str], wanted: str) -> str:
     raise GatvizError(f"There is no column {wanted!r}. Choose from: {listed(names) or 'none'}.")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listed(names: Sequence[str], most: int = 12) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more

@@ -1,6 +1,7 @@
 """Train, validation and test sets. They never depend on the training seed, so twins share them."""
 
 from collections.abc import Hashable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -12,6 +13,8 @@ from gatviz.errors import GatvizError, look_up
 HELD_OUT_SHARE = 0.1
 # With fewer graphs than this, a node task holds out nodes, and not whole graphs.
 MIN_GRAPHS = 10
+# Grouping molecules is slow, and every picture asks which set its example is in.
+_made: WeakKeyDictionary[Dataset, dict[str, Split]] = WeakKeyDictionary()
 
 
 def split_names(data: Dataset) -> list[str]:
@@ -24,6 +27,13 @@ def get_split(data: Dataset, name: str) -> Split:
     name = look_up({known: known for known in split_names(data)}, name, "split")
     if name in data.splits:
         return data.splits[name]
+    made = _made.setdefault(data, {})
+    if name not in made:
+        made[name] = _make_split(data, name)
+    return made[name]
+
+
+def _make_split(data: Dataset, name: str) -> Split:
     examples = data.labelled()
     split = grouped_split(
         examples, groups_of(data, examples, name), largest_first=name == "scaffold"

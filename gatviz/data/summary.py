@@ -4,7 +4,7 @@ from typing import Any
 
 from rdkit import Chem
 
-from gatviz.data.dataset import Dataset
+from gatviz.data.dataset import Dataset, counted
 
 
 def summary(data: Dataset) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def summary(data: Dataset) -> dict[str, Any]:
 
 def headline(data: Dataset) -> str:
     if data.molecules:
-        return f"{len(data):,} molecule(s)"
+        return counted(len(data), "molecule")
     kind = "directed" if data.directed else "undirected"
     return f"{data.graph.num_nodes:,} nodes and {count_edges(data):,} {kind} edges"
 

@@ -110,8 +110,7 @@ def _from_column(
     if not 2 <= len(order) <= MAX_CLASSES:
         raise GatvizError(
             f"The column {name!r} has {len(order):,} different value(s), and classes need from 2 "
-            "to "
-            f"{MAX_CLASSES}. Choose another target."
+            f"to {MAX_CLASSES}. Choose another target."
         )
     codes = {gist(spelling): code for code, spelling in enumerate(order)}
     labels = torch.tensor([codes.get(gist(text), NO_CLASS) for text in column])

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from gatviz.data.dataset import counted
 from gatviz.data.readers.upload import Upload
 from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job, Request, Status
@@ -53,7 +54,7 @@ class JobQueue:
             if self._active[job]:
                 return Status("running")
             ahead = list(self._active).index(job)
-        return Status("waiting", f"Waiting for {ahead} other run(s)." if ahead else "")
+        return Status("waiting", f"Waiting for {counted(ahead, 'other run')}." if ahead else "")
 
     def process_id(self, job: Job) -> int | None:
         process = self._active.get(job)

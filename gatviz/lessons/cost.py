@@ -23,10 +23,8 @@ def run(cap: int) -> Outcome:
     return Outcome(
         f"PubMed has {len(graph.edges):,} edges, against {graph.num_nodes**2:,} pairs. Its "
         f"{len(exact):,} test nodes need {all_edges:,} scores a head. With at most {cap} senders "
-        "they "
-        f"need **{shares[CAPS.index(cap)]:.0%}** of that, and **{changed[CAPS.index(cap)]:.1%}** "
-        "of "
-        "their predictions change.",
+        f"they need **{shares[CAPS.index(cap)]:.0%}** of that, and "
+        f"**{changed[CAPS.index(cap)]:.1%}** of their predictions change.",
         chart=curves(CAPS, "Senders kept for each node", plots, marked=cap),
     )
 

@@ -26,9 +26,8 @@ def run(scorer: str, member: int) -> Outcome:
     table = pd.DataFrame(rows, columns=["Direction", "Senders", "Score", "Weight"])
     return Outcome(
         f"The two scores differ by {abs(table.Score[0] - table.Score[1]):.2f}. Member {member} "
-        "gives "
-        f"the leader **{table.Weight[1] / table.Weight[0]:.1f} times** the weight that it gets "
-        "back.",
+        f"gives the leader **{table.Weight[1] / table.Weight[0]:.1f} times** the weight that it "
+        "gets back.",
         shelf.picture(model, member, layer=0, head=0),
         table=table,
     )

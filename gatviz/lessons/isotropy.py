@@ -12,8 +12,7 @@ def run(rule: str) -> Outcome:
     return Outcome(
         f"This paper hears {len(weights)} senders, itself included. Their weights run from "
         f"**{min(weights):.2f}** to **{max(weights):.2f}**, and sum to {sum(weights):.2f}. With "
-        "this "
-        f"rule, PubMed's test {score_heading(card)} is {stated_score(card)}.",
+        f"this rule, PubMed's test {score_heading(card)} is {stated_score(card)}.",
         scene,
     )
 

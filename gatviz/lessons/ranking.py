@@ -2,6 +2,7 @@
 
 from gatviz.attention.capture import record
 from gatviz.catalogue.metrics import score_heading, stated_score
+from gatviz.data.dataset import counted
 from gatviz.lessons import papers, shelf
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome, Slider
 from gatviz.views.lesson_charts import matrices
@@ -15,9 +16,9 @@ def run(scorer: str, dictionary: int) -> Outcome:
     grid = attention.layers[0].weights.reshape(size, size)
     names = [attention.naming.name(node) for node in range(2 * size)]
     return Outcome(
-        f"The {size} queries have **{len(set(grid.argmax(1)))}** different favourite key(s). The "
-        "test "
-        f"{score_heading(model.provenance)} is **{stated_score(model.provenance)}**.",
+        f"The {size} queries have **{counted(len(set(grid.argmax(1))), 'favourite key')}** among "
+        f"them. The test {score_heading(model.provenance)} is "
+        f"**{stated_score(model.provenance)}**.",
         chart=matrices({"Weight": grid}, "Key", "Query", names[size:], names[:size]),
     )
 

@@ -29,8 +29,7 @@ def run(shuffle: int, move: str) -> Outcome:
     }
     return Outcome(
         f"After the shuffle, **{flips}** of {len(back)} members get another prediction. The "
-        "largest "
-        f"change in any probability is **{gap:.4f}**.",
+        f"largest change in any probability is **{gap:.4f}**.",
         chart=matrices(grids, "Sender", "Receiver"),
     )
 

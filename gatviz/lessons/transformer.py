@@ -37,8 +37,7 @@ def run(without: str) -> Outcome:
     names = ("Whole",) if without == "nothing" else (f"Without {without}", "Whole")
     return Outcome(
         f"In the last of {DEPTH} untrained layers, the nodes differ by **{spread[-1]:.2%}** of "
-        "their "
-        f"size, and that size is **{size[-1]:.1f}**.",
+        f"their size, and that size is **{size[-1]:.1f}**.",
         build_scene(paracetamol, 3, layer=0, head="mean", influence=False),
         curves(range(DEPTH), "Layer", plots, names, log=True),
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from gatviz.analysis.pushes import Parts, rest_name
 from gatviz.analysis.reach import SKIPS_LEFT_OUT, edge_flows
+from gatviz.data.dataset import counted
 from gatviz.scene import scales
 from gatviz.scene.coats import Painter
 from gatviz.scene.field import numbers, take
@@ -28,8 +29,8 @@ def contribution(
     unit = {"regression": task.unit, "classes": "log-odds" if len(task.outputs) == 2 else "logit"}
     caption = (
         f"{'Atoms' if attention.naming.molecule else 'Senders'} {_signed(total)}, "
-        f"{rest_name(attention)} "
-        f"{_signed(parts.rest)}: {unit.get(task.objective, 'logit')} {_signed(total + parts.rest)}."
+        f"{rest_name(attention)} {_signed(parts.rest)}: {unit.get(task.objective, 'logit')} "
+        f"{_signed(total + parts.rest)}."
     )
     coat = painter.amounts(
         "Contribution",
@@ -59,10 +60,11 @@ def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[Coat, Legend]:
     on_edges = np.full(len(field), np.nan)
     on_edges[places[places >= 0]] = flows[places >= 0]
     limit, layers = _round_up(flows.max(initial=0)), len(attention.layers)
+    goal = "the whole graph" if start is None else "the centre"
     caption = f"In view: {np.nansum(on_edges[painter.layout.drawn]):.2f} of {flows.sum():.2f}."
     coat = painter.amounts(
         "Flow",
-        f"Through {layers} layer(s), to {'the whole graph' if start is None else 'the centre'}",
+        f"Through {counted(layers, 'layer')}, to {goal}",
         f"{caption} {SKIPS_LEFT_OUT * attention.config.design.residual}".strip(),
         scales.amount_colours(on_edges / limit),
         on_edges / limit * 0.6,

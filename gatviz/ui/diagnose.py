@@ -38,7 +38,7 @@ def show() -> None:
         picked = sources.pick_source("diagnose", ("node", "graph"))
     source = sources.open_source("diagnose", *picked)
     with bar:
-        study = Study(source, controls.pick_model("diagnose", source.models))
+        study = Study(source, controls.pick_model("diagnose", source.models, 250))
     about = st.empty()
     cards = [column.container(border=True, height="stretch") for column in st.columns(3)]
     sections = {
@@ -93,8 +93,8 @@ def _sample(record: Attention) -> str:
     noun = noun if record.config.task.level == "graph" else f"{record.naming.noun}s"
     return (
         f"Measured on {len(record.examples):,} {noun}. Scores are the "
-        f"{score_heading(record.card)}, "
-        f"over {len(held_out(record)):,} test {noun}. Brackets hold 95% intervals."
+        f"{score_heading(record.card)}, over {len(held_out(record)):,} test {noun}. Brackets hold "
+        "95% intervals."
     )
 
 
@@ -181,8 +181,7 @@ def _explanations(study: Study) -> None:
     truth = " AUROC is 1 if the real edges, or true atoms, all rank first, and 0.5 by chance."
     st.caption(
         f"For {table.examples[0]} test predictions, {what} was removed in turn. Agreement is the "
-        "rank "
-        "correlation of a method's numbers with the size of that effect, with its 95% interval. "
-        "The "
-        f"controls use uniform weights, or chance.{truth * bool(table.auroc.notna().any())}"
+        "rank correlation of a method's numbers with the size of that effect, with its 95% "
+        "interval. The controls use uniform weights, or "
+        f"chance.{truth * bool(table.auroc.notna().any())}"
     )

@@ -30,7 +30,7 @@ def show() -> None:
     models = [entry for entry in library.entries(controls.store()) if entry.on_molecules]
     with controls.row():
         titles = {entry.subject: _property(entry) for entry in models}
-        subject = controls.select("Property", titles, "molecules.dataset", "property", width=190)
+        subject = controls.select("Property", titles, "molecules.dataset", "property", width=210)
         choice = controls.pick_models("molecules", sources.models_for(subject, models), width=135)
         show_inputs(choice.model)
     state["last.seen"] = subject, choice.model

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from gatviz.data.dataset import Dataset
+from gatviz.data.dataset import Dataset, counted
 from gatviz.data.own_graph import GraphOptions
 from gatviz.data.raw_files import Progress
 from gatviz.data.read import READERS, read_upload
@@ -59,7 +59,7 @@ def show_remarks(data: Dataset) -> None:
     if not data.remarks:
         return
     title = (
-        f"{len(data.skipped):,} record(s) could not be read"
+        f"{counted(len(data.skipped), 'record')} could not be read"
         if data.skipped
         else "Notes on this file"
     )

@@ -3,6 +3,7 @@
 A visitor's own data and models are cached under their paths, which no other visitor can name.
 """
 
+import threading
 from functools import lru_cache
 
 import streamlit as st
@@ -22,7 +23,14 @@ from gatviz.ui.text import plain
 
 QUEUE = JobQueue()
 
-dataset = lru_cache(maxsize=8)(load_source)
+_kept = lru_cache(maxsize=8)(load_source)
+_turns = [threading.Lock() for _ in range(64)]
+
+
+def dataset(source: str | OwnData) -> Dataset:
+    """When a class opens one link together, one of them loads the data and the rest wait."""
+    with _turns[hash(source) % len(_turns)]:
+        return _kept(source)
 
 
 def dataset_with_progress(name: str) -> Dataset:
@@ -36,7 +44,8 @@ def dataset_with_progress(name: str) -> Dataset:
             st.button("Try again")
             st.stop()
         st.rerun()
-    return dataset(name)
+    with st.spinner("Loading the data"):
+        return dataset(name)
 
 
 @lru_cache(maxsize=32)

@@ -30,9 +30,8 @@ def show_seeds(study: Study) -> None:
     models = tuple(by_seed.values())[:MAX_SEEDS]
     st.caption(
         "A pattern that belongs to the data should come back when training starts from other "
-        "random "
-        "weights. Figures are correlations of the departures from uniform: 1 is the same pattern. "
-        "Heads have no order, so each is paired with its likest."
+        "random weights. Figures are correlations of the departures from uniform: 1 is the same "
+        "pattern. Heads have no order, so each is paired with its likest."
     )
     if len(models) > 1:
         table = study.result(

@@ -71,7 +71,7 @@ def test_the_queue_is_bounded_and_jobs_can_be_cancelled(queue, store):
     with pytest.raises(gatviz.GatvizError, match="queue is full"):
         queue.submit(Store("third"), QUICK)
     wait_for(running.curves)
-    assert queue.status(last) == ("waiting", "Waiting for 2 other run(s).")
+    assert queue.status(last) == ("waiting", "Waiting for 2 other runs.")
     worker = queue.process_id(running)
     for job in (waiting, running):
         queue.cancel(job)

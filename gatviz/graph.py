@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -30,6 +31,8 @@ class Graph:
     edge_features: Tensor | None = None  # [edges, features]
     # [edges], true for edges that the data does not have: planted ones, or all-pairs filler.
     added: Tensor | None = None
+    # [nodes], in a cut of a larger graph: how many edges into each node it leaves out.
+    left_out: Tensor | None = None
 
     @staticmethod
     def build(
@@ -95,14 +98,8 @@ class Graph:
             return self
         parts, nodes = self.nodes_of(torch.arange(index, index + count, device=self.device))
         edges, kept = self.edges.into(nodes)
-        return Graph(
-            self.features[nodes],
-            Edges(edges.offsets, edges.senders - nodes[0], len(nodes)),
-            self.gcn[kept],
-            parts,
-            None if self.edge_features is None else self.edge_features[kept],
-            None if self.added is None else self.added[kept],
-        )
+        edges = Edges(edges.offsets, edges.senders - nodes[0], len(nodes))
+        return replace(self._on(edges, kept), features=self.features[nodes], parts=parts)
 
     def with_only(self, kept: Tensor, rebuilt: bool = True) -> Graph:
         """The graph with just some edges. Node features stay as they are.
@@ -117,9 +114,20 @@ class Graph:
             loops = edges.senders == edges.receivers
             means = _group_means(features[~loops], edges.receivers[~loops], self.num_nodes)
             features[loops] = means[edges.receivers[loops]]
-        gcn = gcn_weights(edges) if rebuilt else self.gcn[kept]
-        added = None if self.added is None else self.added[kept]
-        return Graph(self.features, edges, gcn, self.parts, features, added)
+        gcn = gcn_weights(edges, self.left_out) if rebuilt else self.gcn[kept]
+        return replace(self._on(edges, kept), gcn=gcn, edge_features=features)
+
+    def cut_to(self, receivers: Tensor) -> Graph:
+        """Just the edges into these nodes (sorted and distinct). Every node keeps its number."""
+        heard, kept = self.edges.into(receivers)
+        degrees = torch.zeros_like(self.edges.degrees).index_copy_(0, receivers, heard.degrees)
+        edges = Edges(offsets_of(degrees), heard.senders, self.num_nodes)
+        return replace(self._on(edges, kept), left_out=self.edges.degrees - degrees)
+
+    def _on(self, edges: Edges, kept: Tensor) -> Graph:
+        of_edges = {"gcn": self.gcn, "edge_features": self.edge_features, "added": self.added}
+        rows: dict[str, Any] = {k: v[kept] for k, v in of_edges.items() if v is not None}
+        return replace(self, edges=edges, **rows)
 
     def neighbours(self, node: int) -> Tensor:
         """The node, and every node that it hears or that hears it."""
@@ -130,8 +138,9 @@ class Graph:
         return torch.cat([*ends, ends[0].new_tensor([node])]).unique()
 
 
-def gcn_weights(edges: Edges) -> Tensor:
-    scale = edges.degrees.float().rsqrt().nan_to_num(posinf=0.0)
+def gcn_weights(edges: Edges, left_out: Tensor | None = None) -> Tensor:
+    degrees = edges.degrees if left_out is None else edges.degrees + left_out
+    scale = degrees.float().rsqrt().nan_to_num(posinf=0.0)
     return scale[edges.senders] * scale[edges.receivers]
 
 

@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from gatviz.data.dataset import Dataset
 from gatviz.graph import Graph
-from gatviz.nn.blocks import Block
 from gatviz.nn.model import Model
 
 PATH_STEPS = 24
@@ -31,7 +30,7 @@ class Gated(nn.Module):
     def __init__(self, model: Model, graph: Graph, cases: Sequence[Case]) -> None:
         super().__init__()
         # In a tuple, so that the explainer does not change the shared model's mode.
-        self.held, self.edges = (model,), len(graph.edges)
+        self.held = (model,)
 
         def tensor(values: object) -> Tensor:
             return torch.from_numpy(np.asarray(values)).to(graph.device)
@@ -43,26 +42,24 @@ class Gated(nn.Module):
         self.on_edges = model.config.task.level == "node"
         if self.on_edges:
             receivers = tensor(np.repeat([case.example for case in cases], self.sizes))
-            self.places = graph.edges.find(nodes, receivers)
+            gated = graph.edges.find(nodes, receivers)
+            self.places = [torch.searchsorted(block.edge_ids, gated) for block in self.batch.blocks]
         else:
-            self.places = torch.searchsorted(self.batch.blocks[0].nodes, nodes)
+            self.places = [torch.searchsorted(self.batch.blocks[0].nodes, nodes)]
 
     def forward(self, gates: Tensor, _: object = None) -> Tensor:
         """`gates` is [candidates, 1], and the result has a row of outputs for each case."""
-        count = self.edges if self.on_edges else self.batch.features.shape[0]
-        scales = gates.new_ones(count, 1).index_copy(0, self.places, gates)
-        if not self.on_edges:
-            return self.held[0](
-                replace(self.batch, features=self.batch.features.to_dense() * scales)
-            ).outputs
 
-        def steer(_: int, weights: Tensor, block: Block) -> Tensor:
-            return weights * scales[block.edge_ids]
+        def scaled(layer: int, rows: Tensor, _: object = None) -> Tensor:
+            return rows * gates.new_ones(len(rows), 1).index_copy(0, self.places[layer], gates)
 
-        return self.held[0](self.batch, steer=steer).outputs
+        if self.on_edges:
+            return self.held[0](self.batch, steer=scaled).outputs
+        features = scaled(0, self.batch.features.to_dense())
+        return self.held[0](replace(self.batch, features=features)).outputs
 
     def open_gates(self) -> Tensor:
-        return self.aims.new_ones(len(self.places), 1)
+        return self.aims.new_ones(sum(self.sizes), 1)
 
     def by_case(self, values: Tensor) -> list[np.ndarray]:
         return [part.double().cpu().numpy() for part in values.detach().flatten().split(self.sizes)]
@@ -120,7 +117,9 @@ def gnn_explainer(gated: Gated) -> list[np.ndarray]:
             "return_type": "raw",
         },
     )
-    device = gated.places.device
+    device = gated.aims.device
     with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(0)
-        return gated.by_case(explainer(gated.open_gates(), gated.places.new_empty(2, 0)).node_mask)
+        return gated.by_case(
+            explainer(gated.open_gates(), gated.places[0].new_empty(2, 0)).node_mask
+        )

@@ -18,7 +18,7 @@ from gatviz.data.splits import get_split, split_names
 from gatviz.errors import GatvizError, check_index
 from gatviz.graph import Graph
 from gatviz.nn.blocks import Block
-from gatviz.nn.budget import affordable
+from gatviz.nn.budget import affordable, within_reach
 from gatviz.nn.layer import Workings
 from gatviz.nn.model import Model
 from gatviz.nn.steering import check_changes, steer_by
@@ -140,8 +140,9 @@ def _record_own(
     check_features(model.config, data)
     part = data.graph if graph is None else data.graph.part(graph)
     check_changes(changes, part.num_nodes, model.heads)
-    seen = model.adapt(part, changes)
-    batch = model.batch(seen, torch.tensor(examples, device=seen.device))
+    wanted = torch.tensor(examples, device=model.device)
+    seen = model.adapt(within_reach(model, part.to(model.device), wanted, changes), changes)
+    batch = model.batch(seen, wanted)
     nodes = frozen(batch.blocks[-1].keep_receivers(batch.blocks[-1].nodes))
     result = model(batch, steer=steer_by(changes))
     node_outputs, outputs, skip = result.node_outputs, result.outputs, result.layers[-1].skip

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from gatviz.changes import Changes, numbers_of
 from gatviz.graph import Graph
 from gatviz.nn.blocks import receptive_field
 from gatviz.nn.model import Model
@@ -16,6 +17,19 @@ def affordable(graph: Graph, nodes: Tensor, layers: int, budget: int) -> Tensor:
         return nodes
     spent = graph.edges.walks(layers)[nodes].cumsum(0)
     return nodes[: max(int((spent <= budget).sum()), 1)]
+
+
+def within_reach(model: Model, graph: Graph, nodes: Tensor, changes: Changes) -> Graph:
+    """Enough of a large graph to remove edges from it, and then predict these nodes exactly."""
+    ends = [end for pair in numbers_of(changes, "edge") for end in pair]
+    gone = [node for (node,) in numbers_of(changes, "node")]
+    local = model.config.task.level == "node" and not model.config.design.positions
+    if not (local and (ends or gone)) or len(graph.edges) <= EDGES_AT_ONCE:
+        return graph
+    first = receptive_field(graph, nodes, len(model.heads))[0]
+    # Whoever loses an edge must be in the cut, since its degree changes.
+    losers = [nodes.new_tensor(ends), *map(graph.neighbours, gone)]
+    return graph.cut_to(torch.cat([first.keep_receivers(first.nodes), *losers]).unique())
 
 
 @torch.no_grad()

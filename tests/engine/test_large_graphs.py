@@ -51,6 +51,21 @@ def test_a_layer_at_a_time_gives_the_whole_graphs_outputs(scorer, hubs, monkeypa
     np.testing.assert_allclose(found, gatviz.record(model, hubs).outputs[::7], atol=1e-4)
 
 
+@pytest.mark.parametrize("scorer", ["gcn", "gatv2"])
+def test_removals_from_a_cut_equal_removals_from_the_whole(scorer, monkeypatch):
+    data = as_dataset(awkward_graph("directed", 1, edge_features=True, nodes=60))
+    model, pairs = small_model(data, scorer), data.graph.edge_index.T.tolist()
+    trials = [[f"node.{k}"] for k in range(60)] + [[f"edge.{a}.{b}"] for a, b in pairs[::3]]
+
+    def outputs():
+        return [gatviz.record(model, data, nodes=[7], changes=each).outputs for each in trials]
+
+    whole = outputs()
+    monkeypatch.setattr(budget, "EDGES_AT_ONCE", 0)
+    assert len(np.unique(whole, axis=0)) > 10
+    np.testing.assert_allclose(outputs(), whole, atol=1e-5)
+
+
 def test_a_sample_is_real_edges_that_stand_for_all_the_others(hubs):
     noise, nodes, edges = torch.Generator().manual_seed(0), torch.arange(50), hubs.graph.edges
     (block,) = receptive_field(hubs.graph, nodes, 1, Sampling(6, noise))

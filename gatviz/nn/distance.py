@@ -1,5 +1,6 @@
 """How far attention is from the plain mean."""
 
+import torch
 from torch import Tensor
 
 from gatviz.edges import Edges
@@ -9,12 +10,19 @@ from gatviz.nn.sparse import receiver_totals
 FLAT = 0.05
 
 
-def head_distances(weights: Tensor, edges: Edges) -> Tensor:
+def head_distances(weights: Tensor, edges: Edges, stands_for: Tensor | None = None) -> Tensor:
     """Each head's total variation from uniform: the share of a receiver's weight that has moved.
 
     It is averaged over the receivers that have a choice to make. Weights are taken as shares
     of their sum, since GCN's do not sum to 1.
+    In a sample, an edge's equal share is that of all the edges that it stands for.
     """
-    totals = receiver_totals(weights, edges).clamp(min=1e-30).index_select(0, edges.receivers)
-    uniform = 1 / edges.degrees.index_select(0, edges.receivers)[:, None]
-    return (weights / totals - uniform).abs().sum(0) / (2 * (edges.degrees > 1).sum().clamp(min=1))
+    counts = torch.ones_like(weights[:, :1]) if stands_for is None else stands_for[:, None]
+    moved = (_shares(weights, edges) - _shares(counts, edges)).abs().sum(0)
+    return moved / (2 * (edges.degrees > 1).sum().clamp(min=1))
+
+
+def _shares(weights: Tensor, edges: Edges) -> Tensor:
+    return weights / receiver_totals(weights, edges).clamp(min=1e-30).index_select(
+        0, edges.receivers
+    )

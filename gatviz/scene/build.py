@@ -88,6 +88,7 @@ def build_scene(
         guide=f"Each {naming.noun} listens to its neighbours, and a drop points at the listener. "
         "Attention learns the weights; GCN's are fixed. Wider and more orange is heard more.",
         focus=focus,
+        decimals=2 + sum(len(around) > size for size in (30, 300, 3000)),
         wide=hops == 2 or layout.drawing["extent"][0] > NARROW,
         cut=len(layout.cut) > 0,
         drop=scales.DROP,

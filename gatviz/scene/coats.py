@@ -144,8 +144,8 @@ class Painter:
         near, far = cut[self.into_focus[cut]], cut[~self.into_focus[cut]]
         parts = []
         if len(near):
-            share = weighting.shares[near].sum()
-            parts.append(f"Hidden: {len(near):,} neighbours with {share:.0%} of the weight.")
+            held = f"{weighting.shares[near].sum():.0%}".replace("100%", "over 99%")
+            parts.append(f"Hidden: {len(near):,} neighbours with {held} of the weight.")
         if len(far):
             hubs = len(np.unique(self.field.receivers[far]))
             share = weighting.shares[far].sum() / hubs

@@ -185,6 +185,7 @@ class Scene(Drawing):
     noun: str  # what a node is called
     guide: str  # how to read the picture, for a newcomer
     focus: int
+    decimals: int  # of a printed weight; a table or a tooltip has at least 3
     wide: bool
     cut: bool  # whether captions have a second line, on what is hidden
     drop: str  # SVG path of the unit drop: tail at x = 0, tip at x = 1, and 1 across

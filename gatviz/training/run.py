@@ -142,7 +142,8 @@ class Run:
             if watch:
                 layers = zip(result.layers, batch.blocks, strict=True)
                 distances += [
-                    head_distances(la.weights, block.edges).mean() for la, block in layers
+                    head_distances(la.weights, block.edges, block.stands_for).mean()
+                    for la, block in layers
                 ]
         joined, labels = torch.cat(outputs), torch.cat([labels for _, labels in batches.fixed])
         distance = torch.stack(distances).mean() if watch else joined.new_full((), math.nan)

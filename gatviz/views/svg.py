@@ -116,7 +116,7 @@ def _labels(scene: Scene, coat: Coat, nodes: dict[int, Node], unit: float) -> It
     for index in coat["labelled"]:
         edge, value = scene["edges"][index], coat["values"][index]
         assert edge["label_at"] and value is not None
-        decimals = 3 if len(scene["rows"]) > 30 or 0 < abs(value) < 0.005 else 2
+        decimals = max(scene["decimals"], 3 * (0 < abs(value) < 0.005))
         text = "self " * bool(edge["ring"]) + f"{value:{'+' * coat['signed']}.{decimals}f}".replace(
             "-", "−"
         )

@@ -76,7 +76,7 @@ def test_steps_follow_the_head_add_up_and_light_the_picture(explore):
         scene_of(explore)["steps"]["steps"][3]["own"][-1]["vector"][5], abs=1e-3
     )
     lines.nth(2).locator(".number").first.hover()
-    expect(explore.locator(".star > :not(.dim)")).to_have_count(1)
+    expect(explore.locator(".senders > :not(.dim)")).to_have_count(1)
     expect(explore.locator("tr.lit td").first).to_have_text(
         lines.nth(2).locator(".label").inner_text()
     )

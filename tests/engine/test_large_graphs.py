@@ -86,6 +86,12 @@ def test_sampled_training_comes_within_a_point_of_full_batch():
     assert sampled.metrics["test"] > full.metrics["test"] - 0.01 > 0.8
 
 
+def test_uniform_weights_are_at_no_distance_from_uniform_on_a_sample(hubs):
+    epochs = []
+    gatviz.train(hubs, "uniform", epochs=1, sampled=True, on_epoch=lambda e, _: epochs.append(e))
+    assert epochs[0].distance == pytest.approx(0, abs=1e-6)
+
+
 def test_sampling_starts_when_a_batch_would_not_fit(hubs, monkeypatch):
     assert not plan.make_plan(hubs).sampled
     monkeypatch.setattr(plan, "FULL_BATCH_BYTES", 1e6)

@@ -94,7 +94,7 @@ export function paintLabels(context, scene, coat, theme, hovered, zoom) {
     const lit = edge.sender === hovered && edge.label_at && coat.values[index] !== null;
     if (!lit && !coat.labelled.includes(index)) return;
     context.globalAlpha = hovered === null || lit ? 1 : FADED;
-    const number = weightText(coat.values[index], scene.rows.length > 30 ? 3 : 2, coat.signed);
+    const number = weightText(coat.values[index], scene.decimals, coat.signed);
     paintPill(context, edge.ring ? `self ${number}` : number, edge.label_at, theme, unit);
   });
   context.font = `600 ${11 * unit}px ${theme.font}`;

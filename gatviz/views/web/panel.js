@@ -145,7 +145,7 @@ export class Panel {
 
   sentence(edge) {
     const name = (node) => this.nodes.get(node).label;
-    const value = weightText(this.coat.values[this.scene.edges.indexOf(edge)], 3, this.coat.signed);
+    const value = weightText(this.coat.values[this.scene.edges.indexOf(edge)], Math.max(this.scene.decimals, 3), this.coat.signed);
     const note = edge.added ? ` (${this.scene.added_noun})` : "";
     return `${name(edge.receiver)} hears ${edge.ring ? "itself" : name(edge.sender)}: ${value}${note}`;
   }

@@ -9,7 +9,7 @@ export class StepsView {
     this.picker = el("input", "plain", [], { type: "number", min: 0, "aria-label": "Channel" });
     this.picker.addEventListener("input", () => this.tune(Math.floor(this.picker.valueAsNumber) || 0));
     this.title = el("strong");
-    this.picture = svg("svg", { viewBox: "-125 -125 250 250", class: "star", role: "img", "aria-label": "The senders" });
+    this.picture = svg("svg", { viewBox: "-125 -125 250 250", class: "senders", role: "img", "aria-label": "The senders" });
     this.columns = el("div", "columns");
     const help = "A value has several channels. The formulas show this one; the bars show them all.";
     const channel = el("label", "", [el("span", "term", "Channel", { title: help }), this.picker]);

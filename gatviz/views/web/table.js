@@ -26,7 +26,7 @@ export class Table {
     const sorted = this.columns.find(({ key }) => key === this.sort.key) ?? this.columns.at(-2);
     this.order = [...scene.rows.keys()].sort((a, b) => compare(sorted.value(a), sorted.value(b), this.sort.sign));
     this.head.replaceChildren(el("tr", "", this.columns.map((column) => this.header(column, column === sorted))));
-    this.element.classList.toggle("crowded", this.columns.length > 10);
+    this.element.classList.toggle("crowded", this.columns.length > 10 || scene.decimals > 3);
     this.body.replaceChildren();
     this.extend();
   }
@@ -60,7 +60,8 @@ export class Table {
 
 function columnsOf(scene, view, extra) {
   const { rows, groups, noun } = scene;
-  const numbers = (key, title, help, values, kind = "", text = (value) => weightText(value, 3)) => ({
+  const decimals = Math.max(scene.decimals, 3);
+  const numbers = (key, title, help, values, kind = "", text = (value) => weightText(value, decimals)) => ({
     key, title, help, kind, value: (row) => values[row], cell: (row) => text(values[row]),
   });
   const heads = scene.views.filter(({ layer, head }) => layer === view.layer && typeof head === "number");
@@ -89,7 +90,7 @@ function columnsOf(scene, view, extra) {
       value === null ? "–" : `${weightText(value)}×`,
     ),
     extra
-      ? numbers("extra", extra.title, extra.help, extra.values, "chosen", (value) => weightText(value, 3, value < 0))
+      ? numbers("extra", extra.title, extra.help, extra.values, "chosen", (value) => weightText(value, decimals, value < 0))
       : numbers("reverse", "Reverse", `The weight that the neighbour gives this ${noun}, in the head in view.`, view.reverse),
   ];
 }

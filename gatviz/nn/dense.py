@@ -5,17 +5,21 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.autograd import Function
+from torch.nn.functional import pad
 
-# oneDNN compiles a kernel for each new shape, which only a product this large repays at once.
-LARGE = 2**28
+# Narrower or smaller products gain too little to repay the kernel that oneDNN compiles for them.
+WIDE, LARGE = 256, 2**28
 _HAS_BOTH = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
 
 
 def affine(h: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """`h @ weight + bias`."""
-    if _HAS_BOTH and h.is_cpu and h.dtype == torch.float32 and h.numel() * weight.shape[1] >= LARGE:
-        return _OneDnn.apply(h, weight, bias)
-    return h @ weight if bias is None else torch.addmm(bias, h, weight)
+    worth_it = min(weight.shape) >= WIDE and len(h) * weight.numel() >= LARGE
+    if not (worth_it and _HAS_BOTH and h.is_cpu and h.dtype == torch.float32):
+        return h @ weight if bias is None else torch.addmm(bias, h, weight)
+    # It keeps a kernel for each shape, so batches of about the same size are given one shape.
+    spare = -len(h) % 2 ** max(len(h).bit_length() - 5, 0)
+    return _OneDnn.apply(pad(h, (0, 0, 0, spare)), weight, bias)[: len(h)]
 
 
 class _OneDnn(Function):
@@ -27,11 +31,9 @@ class _OneDnn(Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (h, weight), needs = ctx.saved_tensors, ctx.needs_input_grad
-        # oneDNN copies a transposed left side, which costs more than it saves unless W is wide.
-        times = _times if weight.shape[1] >= 256 else torch.mm
         return (
             _times(grad, weight.t()) if needs[0] else None,
-            times(h.t(), grad) if needs[1] else None,
+            _times(h.t(), grad) if needs[1] else None,
             grad.sum(0) if needs[2] else None,
         )
 

@@ -60,7 +60,7 @@ class Field:
     def peaks(self) -> np.ndarray:
         """Each edge's largest weight in any head: what a cut must least lose."""
         layers = self.layers if self._base is self.attention else self.line_up(self._base)
-        return reduce(np.fmax, (head for layer in layers for head in layer.T), 0.0)
+        return reduce(np.fmax, (head for layer in layers for head in layer.T), np.zeros(len(self)))
 
     def line_up(self, attention: Attention) -> list[np.ndarray]:
         """Any record's weights on these edges: [edges, heads] for each layer. Copies add up."""

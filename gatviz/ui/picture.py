@@ -3,13 +3,15 @@
 import base64
 import re
 import secrets
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
-from gatviz.attention.capture import record, record_around
+from gatviz.attention.capture import PICTURE_EDGES, record, record_around
 from gatviz.data.dataset import Dataset
 from gatviz.data.naming import Naming
 from gatviz.errors import GatvizError
@@ -19,6 +21,10 @@ from gatviz.ui.controls import Choice
 from gatviz.ui.standpoint import Standpoint, standpoint
 from gatviz.ui.text import plain
 from gatviz.views.figure import Figure, draw
+
+# Pictures are made one at a time. Side by side, their threads would trade Python's lock at every
+# tensor operation, and a busy class would slow each click down just when there are most.
+_turn = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,9 @@ def explorable(subject: Subject) -> None:
     try:
         here.follow_link(naming, resources.model(entry))
         here.node = subject.first_node() if here.node is None else here.node
-        scene = _figure(subject, here, **here.opening).scene
+        # A large graph's slow picture must not hold up the others.
+        with _turn if len(subject.data.graph.edges) <= PICTURE_EDGES else nullcontext():
+            scene = _figure(subject, here, **here.opening).scene
     except GatvizError as error:
         st.error(plain(error))
         return

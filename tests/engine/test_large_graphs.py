@@ -120,11 +120,11 @@ def test_running_epochs_in_strides_keeps_the_same_model(dataset):
     assert_close(models[0][1], models[1][1], atol=0, rtol=0)
 
 
-@pytest.mark.parametrize("outputs", [5, 256])
-def test_large_dense_products_equal_torchs_own(outputs, monkeypatch):
+def test_large_dense_products_equal_torchs_own(monkeypatch):
     monkeypatch.setattr(dense, "LARGE", 0)
+    monkeypatch.setattr(dense, "WIDE", 0)
     rng = torch.Generator().manual_seed(0)
-    shapes = ((30, 7), (7, outputs), (outputs,))
+    shapes = ((101, 7), (7, 5), (5,))
     h, w, b = inputs = [torch.randn(shape, generator=rng).requires_grad_() for shape in shapes]
     found, expected = (
         (out, torch.autograd.grad(out.sin().sum(), inputs))

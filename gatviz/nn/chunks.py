@@ -12,7 +12,6 @@ from gatviz.nn.sparse import pair_sums
 
 # Numbers held at once. Past the first, edges go by in chunks that fit the processor's cache.
 WHOLE, CHUNK = 2**22, 2**18
-GPU_FACTOR = 64
 
 # From query + key [edges, heads, channels], edge features and learned weights, to scores.
 PairScore = Callable[..., Tensor]
@@ -21,11 +20,10 @@ PairScore = Callable[..., Tensor]
 def over_pairs(
     score: PairScore, block: Block, queries: Tensor, keys: Tensor, *weights: Tensor
 ) -> Tensor:
-    room = GPU_FACTOR if keys.is_cuda else 1
     width = keys.shape[1:].numel()
-    if len(block.edges) * width <= WHOLE * room:
+    if len(block.edges) * width <= WHOLE:
         return score(pair_sums(queries, keys, block.edges), block.edge_features, *weights)
-    return _InChunks.apply(score, block, max(CHUNK * room // width, 1), queries, keys, *weights)
+    return _InChunks.apply(score, block, max(CHUNK // width, 1), queries, keys, *weights)
 
 
 class _InChunks(Function):

@@ -144,7 +144,7 @@ class Painter:
         near, far = cut[self.into_focus[cut]], cut[~self.into_focus[cut]]
         parts = []
         if len(near):
-            held = f"{weighting.shares[near].sum():.0%}".replace("100%", "over 99%")
+            held = scales.share_text(weighting.shares[near].sum())
             parts.append(f"Hidden: {len(near):,} neighbours with {held} of the weight.")
         if len(far):
             hubs = len(np.unique(self.field.receivers[far]))

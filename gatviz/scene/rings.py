@@ -164,7 +164,10 @@ def _edge(
         tip = -along * 2.1 * sizes[focus]
         return edge(field, place, focus, label_at + clear * measures.gap, tip, label_at)
     if sender == focus:
-        return edge(field, place, focus, end * LABEL_PLACE + clear * measures.gap, tip)
+        # Round a hub these overlap, and would hide what the centre hears.
+        opacity = 0.3 if sizes[receiver] < measures.neighbour_size else 1.0
+        tail = end * LABEL_PLACE + clear * measures.gap
+        return edge(field, place, focus, tail, tip, opacity=opacity)
     # Links between families cross the picture, so they are the faintest.
     near = abs(start) > abs(end) + OUTER_GAP / 2 and abs(end - start) < 2.6 * OUTER_GAP
     tail = start + along * (sizes[sender] + 2)

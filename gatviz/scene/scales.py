@@ -141,3 +141,8 @@ def _titled(title: str, magnify: float) -> str:
 def _step(signed: np.ndarray) -> np.ndarray:
     """-1 to 1, clipped, as a step of a ramp."""
     return np.rint((np.clip(np.nan_to_num(signed), -1, 1) + 1) * (STEPS - 1) / 2).astype(int)
+
+
+def share_text(share: float) -> str:
+    """For a share that is never quite the whole."""
+    return f"{share:.0%}".replace("100%", "over 99%")

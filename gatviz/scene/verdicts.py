@@ -6,6 +6,7 @@ from gatviz.attention.record import Attention
 from gatviz.config import Task
 from gatviz.data.dataset import NO_CLASS
 from gatviz.data.splits import get_split, role_of, split_names
+from gatviz.scene.scales import share_text
 from gatviz.scene.types import Verdict
 
 
@@ -71,8 +72,5 @@ def _predicted(who: str, attention: Attention, node: int, truth: np.ndarray | No
         return Verdict(who=who, what=f"{int((row > 0.5).sum())} labels", detail=hits, right=None)
     best = int(row.argmax())
     right = None if truth is None else best == int(truth)
-    detail = (
-        f"{row[best]:.0%} sure".replace("100%", "over 99%")
-        + {True: ", right", False: ", wrong", None: ""}[right]
-    )
+    detail = f"{share_text(row[best])} sure" + {True: ", right", False: ", wrong", None: ""}[right]
     return Verdict(who=who, what=task.outputs[best], detail=detail, right=right)

@@ -67,7 +67,7 @@ class View {
     // The server chooses the view for a new model, and once for each jump from a link or a list.
     const jumped = jump && jump !== this.jump;
     if (jumped || scene.model !== this.scene?.model) Object.assign(this, { chosen: scene.start, comparison: scene.beside ?? this.comparison });
-    const unfolds = this.scene && scene.steps && !this.scene.steps;
+    const unfolds = this.act && scene.steps && !this.scene?.steps;
     Object.assign(this, { scene, second, jump, travels, hovered: null });
     this.tooltip.hidden = true;
     this.element.classList.toggle("wide", scene.wide);

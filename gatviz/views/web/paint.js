@@ -57,7 +57,7 @@ function paintDrop(context, path, edge, scene, theme) {
   const hollow = edge.role === "out" && !scene.backdrop;
   context.lineWidth = hollow ? 1.3 : 0.6;
   // An outline costs more than a fill, and the faint outer edges do not need one to be seen.
-  if (edge.opacity === 1) context.stroke(path);
+  if (hollow || edge.opacity === 1) context.stroke(path);
   context.globalAlpha = alpha * (hollow ? 0.2 : 1);
   context.fill(path);
   if (!edge.added) return;

@@ -15,6 +15,7 @@ export class Share {
     this.link.addEventListener("focus", () => this.link.select());
     // The clipboard API needs HTTPS, which a classroom server does not have.
     this.copy = button("plain", "Copy link", () => {
+      this.refresh();
       this.link.select();
       if (document.execCommand("copy")) this.copy.textContent = "Copied";
     });
@@ -23,7 +24,8 @@ export class Share {
     const formats = Object.entries(FORMATS).map(([format, title]) => button("plain", format.toUpperCase(), () => onExport(format), { title }));
     const sheet = el("div", "sheet", [this.row, this.private, el("div", "", [el("span", "", "Download"), ...formats])]);
     this.element = el("details", "share-menu", [el("summary", "plain", "Share"), sheet]);
-    this.element.addEventListener("toggle", () => this.refresh());
+    // The toggle event comes a moment after the sheet opens, when the link is already in view.
+    this.element.firstChild.addEventListener("click", () => this.refresh());
     this.element.addEventListener("keydown", ({ key }) => key === "Escape" && this.close());
   }
 

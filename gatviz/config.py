@@ -6,6 +6,8 @@ A new field needs a default that leaves older files meaning what they meant.
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+from gatviz.schema import Schema
+
 # The name of the features that molecules have.
 ATOMS = "atoms"
 
@@ -54,16 +56,6 @@ class Task:
     outputs: tuple[str, ...]
     unit: str = ""
     target: str = ""  # the column, or computed property, of a user's file
-
-
-@dataclass(frozen=True)
-class Schema:
-    """Which features a data set has, or a model expects."""
-
-    name: str
-    node_width: int
-    edge_width: int = 0
-    version: int = 1
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from gatviz.config import Schema, Task
+from gatviz.data.reading import Preview
 from gatviz.errors import GatvizError, check_index
 from gatviz.graph import Graph
 
@@ -27,11 +28,23 @@ class Split(NamedTuple):
     test: Tensor
 
 
-class Skipped(NamedTuple):
-    """A record of a file that could not be used."""
+@dataclass(frozen=True)
+class Skipped:
+    """A record of a file that could not be used. It unpacks as `place, cause`."""
 
     place: str
     cause: str
+    name: str = ""
+    # For a molecule: its place among the file's records from 0, and what the file says of it.
+    position: int | None = None
+    structure: str = ""
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((self.place, self.cause))
+
+    def __str__(self) -> str:
+        return f"Skipped {self.place}{f' ({self.name})' if self.name else ''}: {self.cause}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +69,8 @@ class Dataset:
     feature_columns: Sequence[str] = ()
     edge_weights: Tensor | None = None  # [edges], NaN where the file gives none
     directed: bool = False
+    previews: Sequence[Preview] = ()  # one for each table that was read
+    split_column: str = ""  # the column that says which set each example is in
     fingerprint: str = ""  # tells apart files of the same name
 
     def __len__(self) -> int:
@@ -69,7 +84,7 @@ class Dataset:
     @property
     def remarks(self) -> list[str]:
         """The skipped records and the notes, as sentences."""
-        return [*(f"Skipped {place}: {cause}." for place, cause in self.skipped), *self.notes]
+        return [*map(str, self.skipped), *self.notes]
 
     def node_range(self, graph: int) -> range:
         """Where one graph's nodes stand among all nodes."""

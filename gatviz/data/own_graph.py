@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,18 +12,12 @@ from gatviz.data.dataset import Dataset, find_column, schema_of
 from gatviz.data.readers.numbers import parse_numbers
 from gatviz.data.readers.raw_graph import RawGraph
 from gatviz.data.readers.tables import gist
+from gatviz.data.reading import ReadOptions
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
 
 
-@dataclass(frozen=True)
-class GraphOptions:
-    directed: bool | None = None  # None follows the file
-    features: tuple[str, ...] = ()
-    weights: bool = False  # whether edge weights are a feature
-
-
-def graph_dataset(raw: RawGraph, source: str, options: GraphOptions) -> Dataset:
+def graph_dataset(raw: RawGraph, source: str, options: ReadOptions) -> Dataset:
     if not raw.index:
         cause = f" In {raw.skipped[0].place}, {raw.skipped[0].cause}." if raw.skipped else ""
         raise GatvizError(f"{source} holds no nodes or edges.{cause}")
@@ -60,6 +54,7 @@ def graph_dataset(raw: RawGraph, source: str, options: GraphOptions) -> Dataset:
         feature_columns=tuple(chosen),
         edge_weights=edge_weights,
         directed=directed,
+        previews=tuple(raw.previews),
     )
 
 

@@ -11,7 +11,9 @@ def summary(data: Dataset) -> dict[str, Any]:
     common = {
         "columns": list(data.columns),
         "skipped": len(data.skipped),
-        "skipped_records": [record._asdict() for record in data.skipped],
+        "skipped_records": [
+            {"place": r.place, "name": r.name or None, "cause": r.cause} for r in data.skipped
+        ],
         "notes": list(data.notes),
     }
     if not data.molecules:

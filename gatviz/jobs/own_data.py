@@ -39,12 +39,12 @@ class OwnData:
         ]
 
     def load(self) -> Dataset:
-        from gatviz.data.own_graph import GraphOptions
         from gatviz.data.read import read_upload
+        from gatviz.data.reading import ReadOptions
         from gatviz.data.targets import with_target
 
         how, (main, *rest) = self.reading, self.files()
-        options = GraphOptions(how.directed, how.features, how.weights)
+        options = ReadOptions(directed=how.directed, features=how.features, weights=how.weights)
         return with_target(read_upload(main, next(iter(rest), None), options), how.target, how.kind)
 
     def _path(self, index: int) -> Path:

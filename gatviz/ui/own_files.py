@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from gatviz.data.dataset import Dataset, counted
-from gatviz.data.own_graph import GraphOptions
 from gatviz.data.raw_files import Progress
 from gatviz.data.read import READERS, read_upload
 from gatviz.data.readers.upload import Upload
+from gatviz.data.reading import ReadOptions
 from gatviz.errors import GatvizError
 from gatviz.ui.text import plain
 
@@ -49,7 +49,7 @@ def remembered(slot: str, inputs: object, work: Callable[[Progress], Result]) ->
 
 
 def read(
-    slot: str, file: Upload, nodes: Upload | None = None, options: GraphOptions | None = None
+    slot: str, file: Upload, nodes: Upload | None = None, options: ReadOptions | None = None
 ) -> Dataset:
     inputs = (file, nodes, options)
     return remembered(slot, inputs, lambda progress: read_upload(file, nodes, options, progress))

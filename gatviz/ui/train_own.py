@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from gatviz.data.dataset import Dataset
-from gatviz.data.own_graph import GraphOptions
 from gatviz.data.readers.upload import Upload
+from gatviz.data.reading import ReadOptions
 from gatviz.data.summary import headline
 from gatviz.data.targets import computed_targets, label_columns, with_target
 from gatviz.jobs.own_data import Reading
@@ -42,7 +42,9 @@ def pick_data() -> tuple[Dataset, Reading] | None:
     with controls.row():
         reading = _reading(data)
     if not data.molecules:
-        options = GraphOptions(reading.directed, reading.features, reading.weights)
+        options = ReadOptions(
+            directed=reading.directed, features=reading.features, weights=reading.weights
+        )
         data = own_files.read("train.built", state[FILE], state.get(NODES), options)
     how = (data, reading.target, reading.kind)
     labelled = own_files.remembered("train.labelled", how, lambda _: with_target(*how))

@@ -14,9 +14,9 @@ from rdkit.Chem import Crippen
 
 import gatviz
 from gatviz.cli.main import main
-from gatviz.data.own_graph import GraphOptions
 from gatviz.data.read import read_upload
 from gatviz.data.readers.upload import Upload
+from gatviz.data.reading import ReadOptions
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 CASES = json.loads((INPUTS / "expected.json").read_text("utf-8"))
@@ -31,7 +31,7 @@ CAUSES = {
 def read(name, content, nodes=None, **options):
     content = content.encode() if isinstance(content, str) else content
     table = Upload("nodes.csv", nodes.encode()) if nodes else None
-    return read_upload(Upload(name, content), table, GraphOptions(**options))
+    return read_upload(Upload(name, content), table, ReadOptions(**options))
 
 
 def workbook(*sheets):

@@ -11,10 +11,11 @@ from gatviz.data.readers.records import Records
 from gatviz.data.readers.smiles_lines import read_lines
 from gatviz.data.readers.tables import SAMPLE, Table, tables_of
 from gatviz.data.readers.upload import Upload
+from gatviz.data.reading import ReadOptions
 from gatviz.errors import GatvizError
 
 
-def read_any_table(upload: Upload) -> Records | RawGraph:
+def read_any_table(upload: Upload, options: ReadOptions) -> Records | RawGraph:
     """Of a workbook, the first sheet that holds either."""
     tables = tables_of(upload)
     for table in tables:
@@ -29,7 +30,7 @@ def read_any_table(upload: Upload) -> Records | RawGraph:
     raise GatvizError(_why_neither(upload.name, tables[0]))
 
 
-def read_smiles_file(upload: Upload) -> Records:
+def read_smiles_file(upload: Upload, options: ReadOptions) -> Records:
     """A SMILES and a name on each line; or a table, if a header names more than that."""
     for line in upload.text[:100_000].split("\n")[:SAMPLE]:
         words = [word.strip('"') for word in re.split(r"[\s,;]+", line.strip(" \t,;").lower())]

@@ -8,6 +8,7 @@ from gatviz.data.dataset import Skipped
 from gatviz.data.readers.numbers import looks_numeric
 from gatviz.data.readers.raw_graph import RawGraph
 from gatviz.data.readers.tables import Row, Table, column_names
+from gatviz.data.reading import ReadOptions
 from gatviz.errors import GatvizError
 
 _ENDS = (
@@ -78,7 +79,7 @@ def read_edges(table: Table, columns: Columns) -> RawGraph:
     return graph
 
 
-def add_node_table(graph: RawGraph, table: Table) -> None:
+def add_node_table(graph: RawGraph, table: Table, options: ReadOptions) -> None:
     """The id column is the one that names the most of the graph's nodes."""
     rows = list(table)
     width = max(len(row.cells) for row in rows)

@@ -123,3 +123,11 @@ def _lower_keys(fields: Any) -> dict[str, Any]:
 
 def _weight(edge: Mapping[str, Any]) -> str:
     return cell_text(edge.get("weight", edge.get("value")))
+
+
+GRAPH_FORMATS: dict[str, Callable[[Upload], RawGraph]] = {
+    ".graphml": read_graphml,
+    ".gml": read_gml,
+    ".gexf": read_gexf,
+    ".json": read_json,
+}

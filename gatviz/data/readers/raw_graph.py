@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from gatviz.data.dataset import Skipped
+from gatviz.data.reading import Preview
 from gatviz.errors import GatvizError
 
 MAX_NODES = 1_000_000
@@ -21,6 +22,8 @@ class RawGraph:
     weights: list[str] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    previews: list[Preview] = field(default_factory=list)
+    name_column: str | None = None  # the attribute that names nodes; None leaves it open
 
     def add_node(self, name: str, attributes: dict[str, str] | None = None) -> int:
         node = self.index.setdefault(name, len(self.index))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from rdkit import Chem
 
+from gatviz.data.reading import Preview
+
 
 @dataclass(frozen=True)
 class Record:
@@ -16,8 +18,10 @@ class Record:
     name: str = ""
     fields: Mapping[str, str] = field(default_factory=dict)
     note: str = ""  # what a user should know if it is read
+    structure: str = ""  # as written, where that is one line
 
 
 class Records(NamedTuple):
     records: Iterable[Record]
     notes: Sequence[str] = ()
+    preview: Preview | None = None

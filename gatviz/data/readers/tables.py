@@ -6,13 +6,14 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from gatviz.data.readers.upload import Upload
+from gatviz.data.reading import Preview
 from gatviz.errors import GatvizError
 
 TEXT_TABLES = (".csv", ".tsv", ".tab", ".txt")
@@ -21,6 +22,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5000
 # Rows that are looked at to find the separator, the header and the meaning of columns.
 SAMPLE = 200
+PREVIEW_ROWS = 5
 PADDING = " \0\t\n\xa0\u200b\u200c\u200d\u2060\ufeff"
 
 
@@ -54,6 +56,22 @@ class Table:
 
     def place(self, row: Row) -> str:
         return f"{self.unit} {row.number}"
+
+    def preview(
+        self, holds: str, header: Row | None, start: int, roles: Mapping[str, int | None]
+    ) -> Preview:
+        """`start` counts the rows above the first record, and `roles` gives columns' numbers."""
+        shown = self.head[start : start + PREVIEW_ROWS]
+        width = max(len(row.cells) for row in ([header] if header else self.head))
+        names = column_names(header, width)
+        return Preview(
+            holds,
+            tuple(names),
+            tuple(tuple(map(row.cell, range(width))) for row in shown),
+            {role: names[column] for role, column in roles.items() if column is not None},
+            header is not None,
+            sheet=self.sheet,
+        )
 
     def title_note(self, rows: int) -> list[str]:
         """Say that the first `rows` rows were passed over."""

@@ -7,10 +7,19 @@ from rdkit import Chem, rdBase
 MAX_ATOMS = 1000
 # RDKit's parsers slow down on very long input, so it is refused before they see it.
 MAX_SMILES_LENGTH = 20 * MAX_ATOMS
+_IDENTIFIERS = {
+    "an InChIKey": re.compile(r"(InChIKey=)?[A-Z]{14}-[A-Z]{8}[SN]A-[A-Z]"),
+    "a CAS number": re.compile(r"(CAS[-:# ]*(RN|No\.?)?[: ]*)?\d{2,7}-\d\d-\d", re.IGNORECASE),
+}
 
 
 class BadRecord(Exception):
     """The cause for which one record cannot be used."""
+
+
+def identifier_kind(text: str) -> str:
+    """What the text is, such as "an InChIKey", if it only names a molecule; otherwise empty."""
+    return next((kind for kind, form in _IDENTIFIERS.items() if form.fullmatch(text.strip())), "")
 
 
 def parse_structure(text: str) -> Chem.Mol:
@@ -37,6 +46,10 @@ def parse_smiles(text: str) -> Chem.Mol:
     """Parse exactly one SMILES or CXSMILES. RDKit alone would stop at a space and say nothing."""
     if len(text) > MAX_SMILES_LENGTH:
         raise BadRecord(f"it is far longer than a molecule of {MAX_ATOMS:,} atoms, the limit")
+    if kind := identifier_kind(text):
+        raise BadRecord(
+            f"it is {kind}, which names a molecule but holds no structure; give its SMILES or InChI"
+        )
     structure = re.sub(r"\s+\|.*\|$", "", text)
     if not structure:
         raise BadRecord("it has no SMILES")

@@ -9,6 +9,7 @@ from importlib import import_module
 from gatviz import __version__
 from gatviz.catalogue.recipes import RECIPES, SETTINGS
 from gatviz.catalogue.scorers import SCORERS
+from gatviz.data.reading import LAYOUTS, ROLES
 from gatviz.errors import GatvizError
 from gatviz.process import collect_garbage_rarely
 
@@ -69,7 +70,25 @@ def _source_options(
     command: argparse.ArgumentParser, name: str = "SOURCE", about: str = SOURCE_HELP
 ) -> None:
     command.add_argument("source", metavar=name, help=about)
+    table = command.add_argument_group("for a table (default: by the evidence)")
+    table.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help=f"may be repeated; the roles are {', '.join(ROLES)}",
+    )
+    table.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    table.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
+    )
     graph = command.add_argument_group("for a graph file")
+    graph.add_argument("--layout", choices=LAYOUTS, help="how a table holds the edges")
+    graph.add_argument(
+        "--bipartite",
+        action=argparse.BooleanOptionalAction,
+        help="whether sources and targets are different kinds of node",
+    )
     graph.add_argument("--nodes", metavar="FILE", help="a node table")
     graph.add_argument(
         "--directed", action=argparse.BooleanOptionalAction, help="default: as the file says"

@@ -1,6 +1,32 @@
 """The features that a data set has, or that a model expects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """A number is given to a model as `(value - mean) / spread`, or as 0 if the spread is 0."""
+
+    mean: float
+    spread: float
+
+
+@dataclass(frozen=True)
+class FeatureColumn:
+    """A column of a user's file: scaled numbers, or else one feature for each word."""
+
+    name: str
+    scaling: Scaling | None = None
+    words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a user's graph becomes features. Nodes have either `columns` or `structure`."""
+
+    columns: tuple[FeatureColumn, ...] = ()
+    structure: tuple[Scaling, ...] = ()
+    weight: Scaling | None = None
 
 
 @dataclass(frozen=True)
@@ -11,3 +37,7 @@ class Schema:
     node_width: int
     edge_width: int = 0
     version: int = 1
+    # A format 1 model has no encoding, only the fingerprint of the files that settled it. Neither
+    # is compared, so that it is still the twin of a newer model of the same files.
+    encoding: Encoding | None = field(default=None, compare=False)
+    fitted_to: str = field(default="", compare=False)

@@ -1,14 +1,13 @@
 """From a graph as its file states it to a `Dataset`."""
 
-import hashlib
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import torch
 
-from gatviz.data import node_features
-from gatviz.data.dataset import Dataset, find_column, schema_of
+from gatviz.data.dataset import Dataset, schema_of
+from gatviz.data.node_features import OwnGraph, with_own_features
 from gatviz.data.readers.numbers import parse_numbers
 from gatviz.data.readers.raw_graph import RawGraph
 from gatviz.data.readers.tables import gist
@@ -35,47 +34,39 @@ def graph_dataset(raw: RawGraph, source: str, options: ReadOptions) -> Dataset:
     if not directed:
         edge_index, weights = np.concatenate([edge_index, edge_index[::-1]], 1), np.tile(weights, 2)
 
-    chosen = {name: columns[name] for name in (find_column(columns, f) for f in options.features)}
-    if chosen:
-        features, feature_names, about = node_features.from_columns(chosen)
-    else:
-        features, feature_names = node_features.from_structure(edge_index, ids), []
-        about = ["No feature columns were chosen, so features come from the graph's structure."]
-    graph, edge_weights = _build(features, edge_index, weights, options.weights)
-    layout = hashlib.sha256(repr(feature_names).encode()).hexdigest()[:8]
-    return Dataset(
+    graph, merged = _build(len(ids), edge_index, weights)
+    loops = graph.edges.senders == graph.edges.receivers
+    data = OwnGraph(
         source,
         graph,
-        schema_of(f"columns {layout}" if chosen else "structure", graph),
-        node_names=_display_names(ids, columns),
+        schema_of("", graph),
+        node_names=_display_names(ids, _name_column(raw, columns)),
         skipped=tuple(raw.skipped),
-        notes=tuple(notes + about),
+        notes=tuple(notes),
         columns=columns,
-        feature_columns=tuple(chosen),
-        edge_weights=edge_weights,
+        edge_weights=None if merged is None else merged.where(~loops, torch.nan),
         directed=directed,
         previews=tuple(raw.previews),
+        node_ids=ids,
+        file_edges=edge_index,
+        raw_weights=None if merged is None else merged.numpy()[:, None],
     )
+    return with_own_features(data, options.features, options.weights)
 
 
 def _build(
-    features: np.ndarray, edge_index: np.ndarray, weights: np.ndarray, as_feature: bool
+    nodes: int, edge_index: np.ndarray, weights: np.ndarray
 ) -> tuple[Graph, torch.Tensor | None]:
-    """The graph, and each of its edges' mean weight, if the file has weights."""
+    """The graph without features, and each of its edges' mean weight, if the file has weights."""
     known = ~np.isnan(weights)
-    if as_feature and not known.any():
-        raise GatvizError("The file has no edge weights to use as a feature.")
     # Merging averages these two columns, and their ratio is then the mean of the known weights.
     carried = (
         torch.from_numpy(np.stack([np.nan_to_num(weights), known], 1)) if known.any() else None
     )
-    graph = Graph.build(torch.from_numpy(features), torch.from_numpy(edge_index), carried)
+    graph = Graph.build(torch.zeros(nodes, 1, device="cpu"), torch.from_numpy(edge_index), carried)
     if graph.edge_features is None:
         return graph, None
-    merged = graph.edge_features[:, 0] / graph.edge_features[:, 1]
-    feature = torch.from_numpy(node_features.standardised(merged.numpy()[:, None]))
-    shown = merged.where(graph.edges.senders != graph.edges.receivers, torch.nan)
-    return replace(graph, edge_features=feature if as_feature else None), shown
+    return replace(graph, edge_features=None), graph.edge_features[:, 0] / graph.edge_features[:, 1]
 
 
 def _merging_notes(edge_index: np.ndarray, nodes: int, directed: bool) -> list[str]:
@@ -102,15 +93,25 @@ def _lookalike_notes(ids: list[str]) -> list[str]:
     ]
 
 
-def _display_names(ids: list[str], columns: dict[str, list[str]]) -> list[str]:
-    """Labels where the file has them, with the id added where two nodes share one."""
+def _name_column(raw: RawGraph, columns: dict[str, list[str]]) -> list[str] | None:
+    """It stays among the columns, so it can still be learned."""
+    if raw.name_column is not None:
+        return columns.get(raw.name_column)
     by_lower = {name.lower(): column for name, column in columns.items()}
-    labels = by_lower.get("name") or by_lower.get("label") or ids
-    names = [label or node for label, node in zip(labels, ids, strict=True)]
+    found = (by_lower[name] for name in ("name", "label") if name in by_lower)
+    return next(filter(_tells_apart, found), None)
+
+
+def _tells_apart(column: list[str]) -> bool:
+    """A "label" column with few different values holds classes, and not names."""
+    given = [text for text in column if text]
+    return 2 * len(set(given)) > len(given)
+
+
+def _display_names(ids: list[str], labels: list[str] | None) -> list[str]:
+    """Labels where the file has them, with the id added where two nodes share one."""
+    names = [label or node for label, node in zip(labels or ids, ids, strict=True)]
     counts = Counter(names)
-    # A "label" column with few different values holds classes, not names.
-    if 2 * len(counts) <= len(ids):
-        return ids
     return [
         f"{name} ({node})" if counts[name] > 1 else name
         for name, node in zip(names, ids, strict=True)

@@ -1,30 +1,33 @@
-"""GraphML, GEXF, GML and node-link JSON."""
+"""The formats that hold only graphs. Those that networkx parses are here."""
 
 import io
-import json
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from xml.etree.ElementTree import ParseError
 
 import networkx as nx
 
-from gatviz.data.dataset import Skipped
+from gatviz.data.readers.graph_json import read_json
+from gatviz.data.readers.graphml import flattened
+from gatviz.data.readers.matrix_market import read_matrix_market
+from gatviz.data.readers.networkx_graph import from_networkx
+from gatviz.data.readers.pajek import read_pajek
 from gatviz.data.readers.raw_graph import RawGraph
-from gatviz.data.readers.tables import cell_text
+from gatviz.data.readers.sif import read_sif
 from gatviz.data.readers.upload import Upload
 from gatviz.errors import GatvizError
 
+# A string or a comment, to be left alone; or the digits of a number such as 1e-05.
+_GML_WHOLE_MANTISSA = re.compile(r'"[^"]*"|#.*|(?<![\w.])(\d+)(?=[eE][-+]?\d)')
+
 
 def read_graphml(upload: Upload) -> RawGraph:
-    def parse() -> nx.Graph:
-        return nx.parse_graphml(_xml(upload), force_multigraph=True)
-
-    graph = _from_networkx(upload, parse)
-    if len(re.findall(r"<graph[\s>]", upload.text)) > 1:
-        graph.notes.append(
-            "The file has several graphs; only the first, with its groups, was read."
-        )
+    with _parsing(upload):
+        xml, notes = flattened(_xml(upload))
+        parsed = nx.parse_graphml(xml, force_multigraph=True)
+    graph = from_networkx(parsed)
+    graph.notes += notes
     return graph
 
 
@@ -33,55 +36,20 @@ def read_gexf(upload: Upload) -> RawGraph:
     text = re.sub(
         r"https?://(www\.)?gexf\.net/1\.\d(draft)?", "http://www.gexf.net/1.2draft", _xml(upload)
     )
-    return _from_networkx(upload, lambda: nx.read_gexf(io.StringIO(text)))
+    with _parsing(upload):
+        parsed = nx.read_gexf(io.StringIO(text))
+    return from_networkx(parsed)
 
 
 def read_gml(upload: Upload) -> RawGraph:
     # networkx refuses repeated edges unless a multigraph is declared.
     text = re.sub(r"\bmultigraph\s+\d", "", upload.text)
     text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
-    escaped = text.encode("ascii", "xmlcharrefreplace").decode()
-    return _from_networkx(upload, lambda: nx.parse_gml(escaped, label="id"))
-
-
-def read_json(upload: Upload) -> RawGraph:
-    try:
-        document = json.loads(upload.text)
-    except (ValueError, RecursionError) as error:
-        raise GatvizError(f"{upload.name} is cut off, or is not valid JSON: {error}.") from error
-    parts = {str(k).lower(): v for k, v in document.items()} if isinstance(document, dict) else {}
-    nodes, links = parts.get("nodes"), parts.get("edges", parts.get("links"))
-    if not isinstance(nodes, list) or not isinstance(links, list):
-        raise GatvizError(
-            f'{upload.name} is not node-link JSON: it needs "nodes" and "edges" lists.'
-        )
-    graph = RawGraph(directed=str(parts.get("directed")).lower() in ("true", "1"))
-    ids = [_add_json_node(graph, node, place) for place, node in enumerate(nodes)]
-    rows = [_lower_keys(link) for link in links]
-    ends = [(row.get("source", row.get("from")), row.get("target", row.get("to"))) for row in rows]
-    # Older files point at places in the node list. Ids win if they explain as many ends.
-    flat = [end for pair in ends for end in pair]
-    as_places = sum(type(end) is int and 0 <= end < len(ids) for end in flat)
-    by_place = as_places > sum(cell_text(end) in graph.index for end in flat)
-    known = (
-        {str(k): name for k, name in enumerate(ids)} if by_place else {name: name for name in ids}
-    )
-    for number, (row, pair) in enumerate(zip(rows, ends, strict=True), 1):
-        if all(cell_text(end) in known for end in pair):
-            graph.add_edge(known[cell_text(pair[0])], known[cell_text(pair[1])], _weight(row))
-        else:
-            graph.skipped.append(Skipped(f"edge {number}", "an end of it is not in the node list"))
-    return graph
-
-
-def _add_json_node(graph: RawGraph, node: Any, place: int) -> str:
-    fields = node if isinstance(node, dict) else {"id": node}
-    key = next((k for name in ("id", "name") for k in fields if k.lower() == name), None)
-    name = cell_text(fields[key]) if key else str(place)
-    if name in graph.index and key and key.lower() == "name":
-        name = f"{name} ({place})"
-    graph.add_node(name, _texts({k: v for k, v in fields.items() if k != key}))
-    return name
+    # Without a decimal point, it takes the exponent for another attribute.
+    text = _GML_WHOLE_MANTISSA.sub(lambda found: found[0] + (".0" if found[1] else ""), text)
+    with _parsing(upload):
+        parsed = nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label="id")
+    return from_networkx(parsed)
 
 
 def _xml(upload: Upload) -> str:
@@ -89,9 +57,12 @@ def _xml(upload: Upload) -> str:
     return re.sub(r"^\s*<\?xml[^>]*\?>", "", upload.text)
 
 
-def _from_networkx(upload: Upload, parse: Callable[[], nx.Graph]) -> RawGraph:
+@contextmanager
+def _parsing(upload: Upload) -> Iterator[None]:
     try:
-        parsed = parse()
+        yield
+    except GatvizError:
+        raise
     except ParseError as error:
         raise GatvizError(
             f"In {upload.name}, the XML is incomplete or not well-formed ({error}). Export it "
@@ -101,28 +72,6 @@ def _from_networkx(upload: Upload, parse: Callable[[], nx.Graph]) -> RawGraph:
         raise GatvizError(
             f"{upload.name} is not valid {upload.ending[1:].upper()}: {error}."
         ) from error
-    graph = RawGraph(directed=parsed.is_directed())
-    defaults = parsed.graph.get("node_default", {})
-    for node, attributes in parsed.nodes(data=True):
-        graph.add_node(cell_text(node), _texts(defaults | attributes))
-    for source, target, attributes in parsed.edges(data=True):
-        weight = _weight(_lower_keys(parsed.graph.get("edge_default", {}) | attributes))
-        graph.add_edge(cell_text(source), cell_text(target), weight)
-    return graph
-
-
-def _texts(attributes: Mapping[str, Any]) -> dict[str, str]:
-    """Nested values are drawing instructions, such as colours and shapes."""
-    flat = {key: value for key, value in attributes.items() if not isinstance(value, dict | list)}
-    return {str(key): cell_text(value).strip() for key, value in flat.items()}
-
-
-def _lower_keys(fields: Any) -> dict[str, Any]:
-    return {str(k).lower(): v for k, v in fields.items()} if isinstance(fields, dict) else {}
-
-
-def _weight(edge: Mapping[str, Any]) -> str:
-    return cell_text(edge.get("weight", edge.get("value")))
 
 
 GRAPH_FORMATS: dict[str, Callable[[Upload], RawGraph]] = {
@@ -130,4 +79,9 @@ GRAPH_FORMATS: dict[str, Callable[[Upload], RawGraph]] = {
     ".gml": read_gml,
     ".gexf": read_gexf,
     ".json": read_json,
+    ".cyjs": read_json,
+    ".sif": read_sif,
+    ".net": read_pajek,
+    ".paj": read_pajek,
+    ".mtx": read_matrix_market,
 }

@@ -1,0 +1,77 @@
+"""Cytoscape's simple interaction format: a source, a type and any number of targets on a line."""
+
+import re
+
+from gatviz.data.dataset import Skipped, listed
+from gatviz.data.readers.raw_graph import RawGraph
+from gatviz.data.readers.upload import Upload
+from gatviz.errors import GatvizError
+
+_WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+_TYPE_HEADING = re.compile(r"(interaction|relation(ship)?|edge)?[ _]?(type)?", re.IGNORECASE)
+_END_HEADING = re.compile(r"(source|target|from|to|participant|node)[ _]?[ab12]?", re.IGNORECASE)
+_DECIMAL = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
+
+
+def read_sif(upload: Upload) -> RawGraph:
+    graph, rows = RawGraph(), _rows(upload.text)
+    if rows and _is_header(rows[min(rows)]):
+        if extra := rows.pop(min(rows))[3:]:
+            graph.notes.append(f"These columns were not used: {listed(extra)}.")
+        rows = {number: cells[:3] for number, cells in rows.items()}
+    _check_shape(upload.name, list(rows.values()))
+    for number, cells in rows.items():
+        if len(cells) == 2 or not cells[0]:
+            cause = "it needs a source, a type of interaction and a target"
+            graph.skipped.append(Skipped(f"line {number}", cause, cells[0]))
+            continue
+        graph.add_node(cells[0])
+        for target in filter(None, cells[2:]):
+            graph.add_edge(cells[0], target)
+    if types := sorted({cells[1] for cells in rows.values() if len(cells) > 2}):
+        graph.notes.append(
+            f"All types of interaction ({listed(types)}) count alike. SIF does not say which have "
+            "a direction, so edges have none unless you choose that."
+        )
+    return graph
+
+
+def words_of(line: str) -> list[str]:
+    """Split at spaces, apart from those within quotation marks."""
+    return [quoted or bare for quoted, bare in _WORD.findall(line)]
+
+
+def _rows(text: str) -> dict[int, list[str]]:
+    """By line number. In a file with tabs, spaces are part of names."""
+    lines = {
+        number: line.rstrip()
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip() and not line.lstrip().startswith("#")
+    }
+    if not any("\t" in line.strip() for line in lines.values()):
+        return {number: words_of(line) for number, line in lines.items()}
+    return {
+        number: [re.sub(r'^"(.*)"$', r"\1", cell.strip()) for cell in line.split("\t")]
+        for number, line in lines.items()
+    }
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > 2 and all(
+        heading.fullmatch(cell)
+        for heading, cell in zip((_END_HEADING, _TYPE_HEADING, _END_HEADING), cells, strict=False)
+    )
+
+
+def _check_shape(name: str, rows: list[list[str]]) -> None:
+    """Other tables get this ending too, and would make nodes of their weights or whole rows."""
+    edges = [cells for cells in rows if len(cells) > 2]
+    weighted = all(_DECIMAL.fullmatch(c[-1]) or c[-1].isdigit() for c in edges) and any(
+        _DECIMAL.fullmatch(cells[-1]) and not _DECIMAL.fullmatch(cells[0]) for cells in edges
+    )
+    if rows and (weighted or not edges):
+        found = "ends its lines with weights" if weighted else "has no such line"
+        raise GatvizError(
+            "A line of SIF has a source, a type of interaction and targets, between tabs or "
+            f"spaces, but {name} {found}. If it is a table of edges, save it as .csv or .tsv."
+        )

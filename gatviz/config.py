@@ -4,7 +4,7 @@ A new field needs a default that leaves older files meaning what they meant.
 """
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from gatviz.schema import Schema
 
@@ -51,11 +51,40 @@ class Task:
 
     level: Literal["node", "graph"]
     objective: Literal["classes", "multilabel", "regression"]
-    metric: Literal["accuracy", "auc", "micro-f1", "rmse"]
+    metric: Literal["accuracy", "auc", "micro-f1", "rmse", "relative-rmse"]
     # Class, label or quantity names, one for each output.
     outputs: tuple[str, ...]
-    unit: str = ""
+    unit: str = ""  # of the outputs, if they share one: "nM", or on a log scale "log10 nM"
     target: str = ""  # the column, or computed property, of a user's file
+    targets: tuple[str, ...] = ()  # the columns, if there are several; `target` then lists them
+    # For each quantity of a file: the unit that its values were converted to, and whether their
+    # log10 was then taken. Without `units`, only a column's plain numbers were read.
+    units: tuple[str, ...] = ()
+    logged: tuple[bool, ...] = ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.targets or ((self.target,) if self.target else ())
+
+    def unit_of(self, output: int) -> str:
+        """With its scale."""
+        if not self.units:
+            return self.unit
+        return f"{'log10' * self.logged[output]} {self.units[output]}".strip()
+
+    def heading(self, output: int) -> str:
+        """An output's name, with its unit and scale: "IC50 (log10 nM)"."""
+        name, unit = self.outputs[output], self.unit_of(output)
+        stated = self.units[output] if self.units else unit
+        for ending in (f"({stated})", f"[{stated}]"):
+            name = name.removesuffix(ending).rstrip()
+        return f"{name} ({unit})" if unit else name
+
+    def on_scale_of(self, other: "Task") -> bool:
+        """Whether the two tasks' numbers can be compared, as far as both state their units."""
+        if self.units and other.units:
+            return (self.units, self.logged) == (other.units, other.logged)
+        return not any((*self.logged, *other.logged))
 
 
 @dataclass(frozen=True)
@@ -66,13 +95,19 @@ class ModelConfig:
     task: Task
 
 
-class Metrics(TypedDict):
+class Scores(TypedDict):
+    """NaN where the set cannot give one: it holds one class, or no exact value."""
+
     metric: str
     val: float
     test: float
+
+
+class Metrics(Scores):
     epochs: int
     seconds: float
     device: str
+    per_target: NotRequired[dict[str, Scores]]  # only if there are several
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,9 @@ class Dataset:
     task: Task | None = None
     # One row an example: a class (or NO_CLASS), or a float for each output (or NaN).
     labels: Tensor | None = None
+    # [examples, outputs, 2]: the least and the most that each quantity can be, if any is known
+    # only by a bound. `labels` has NaN there, so that no score takes a bound for a value.
+    bounds: Tensor | None = None
     splits: Mapping[str, Split] = field(default_factory=dict)  # those that came with it
     graph_names: Sequence[str] = ()
     node_names: Sequence[str] = ()
@@ -92,12 +95,13 @@ class Dataset:
         return range(*self.graph.parts[index : index + 2].tolist())
 
     def labelled(self) -> Tensor:
-        """The examples that have a label."""
+        """The examples that have a label or a bound, for any output."""
         if self.labels is None:
             return torch.empty(0, dtype=torch.long, device="cpu")
-        floats = self.labels.is_floating_point()
-        known = self.labels.isfinite().all(1) if floats else self.labels != NO_CLASS
-        return known.nonzero().flatten()
+        if not self.labels.is_floating_point():
+            return (self.labels != NO_CLASS).nonzero().flatten()
+        stated = self.labels if self.bounds is None else self.bounds.flatten(1)
+        return stated.isfinite().any(1).nonzero().flatten()
 
 
 def schema_of(name: str, graph: Graph, version: int = 1) -> Schema:

@@ -46,6 +46,30 @@ def _make_split(data: Dataset, name: str) -> Split:
     return split
 
 
+def completed(data: Dataset, split: Split) -> Split:
+    """A split with no empty set, from one that a user gave.
+
+    With no training set, the labelled examples in no set are trained on. A missing validation or
+    test set is taken out of the training set, with groups kept together as in the random split.
+    """
+    train, val, test = split
+    if not len(train):
+        labelled = data.labelled()
+        train = labelled[~torch.isin(labelled, torch.cat([val, test]))]
+    if len(train) and not (len(val) and len(test)):
+        spare = grouped_split(train, groups_of(data, train, "random"))
+        taken = iter((spare.test, spare.val))
+        test, val = (part if len(part) else next(taken) for part in (test, val))
+        train = train[~torch.isin(train, torch.cat([val, test]))]
+    if not (len(train) and len(val) and len(test)):
+        raise GatvizError(
+            f"The given split has {len(split.train):,} labelled example(s) for training, "
+            f"{len(split.val):,} for validation and {len(split.test):,} for testing, and too few "
+            "to fill the empty set from. Give each set some."
+        )
+    return Split(train, val, test)
+
+
 def role_of(example: int, split: Split) -> str | None:
     """Which set of a split holds an example."""
     roles = zip(("training", "validation", "test"), split, strict=True)

@@ -1,6 +1,7 @@
 """See where a graph attention network looks, beside what a GCN would have done.
 
-Names are imported on first use, so `import gatviz` does not wait for torch.
+Names are imported on first use, so `import gatviz` does not wait for torch. Functions get
+their arguments checked here, against their annotations.
 """
 
 from importlib import import_module
@@ -58,7 +59,7 @@ def __getattr__(name: str) -> Any:
         return import_module("gatviz.analysis")
     if name not in _HOMES:
         raise AttributeError(f"module 'gatviz' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return import_module("gatviz.arguments").exported(__name__, _HOMES[name], name)
 
 
 def __dir__() -> list[str]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gatviz.errors import GatvizError
+from gatviz.arguments import checked, conform
+from gatviz.errors import GatvizError, look_up
 
 # Each kind, with what its numbers stand for.
 KINDS = {
@@ -24,25 +25,37 @@ class Change:
     kind: str
     numbers: tuple[int, ...]
 
+    def __post_init__(self) -> None:
+        nouns = look_up(KINDS, conform("kind", self.kind, str), "kind of change")
+        numbers = conform("numbers", self.numbers, tuple[int, ...])
+        if len(numbers) != len(nouns):
+            raise GatvizError(f"numbers must be ({', '.join(nouns)}), not {numbers}.")
+        object.__setattr__(self, "numbers", numbers)
+
     @staticmethod
+    @checked
     def remove_edge(one: int, other: int) -> Change:
         """In both directions. The same node twice removes its self-loop."""
         return Change("edge", (one, other))
 
     @staticmethod
+    @checked
     def remove_node(node: int) -> Change:
         """No node hears it, and a graph's sum leaves it out. The others keep their numbers."""
         return Change("node", (node,))
 
     @staticmethod
+    @checked
     def switch_off(layer: int, head: int) -> Change:
         return Change("head", (layer, head))
 
     @staticmethod
+    @checked
     def force_uniform(layer: int) -> Change:
         return Change("uniform", (layer,))
 
     @staticmethod
+    @checked
     def force_gcn(layer: int) -> Change:
         return Change("gcn", (layer,))
 

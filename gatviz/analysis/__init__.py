@@ -3,8 +3,9 @@
 Names are imported on first use, so that a picture does not wait for pandas.
 """
 
-from importlib import import_module
 from typing import Any
+
+from gatviz.arguments import exported
 
 _HOMES = {
     "attention_gain": "interventions",
@@ -30,7 +31,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'gatviz.analysis' has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return exported(__name__, f"{__name__}.{_HOMES[name]}", name)
 
 
 def __dir__() -> list[str]:

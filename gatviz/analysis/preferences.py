@@ -26,7 +26,7 @@ def bond_types(attention: Attention) -> pd.DataFrame:
 
     graph = attention.whole_graph
     if not attention.data.molecules or graph.edge_features is None:
-        raise GatvizError("Bond types need molecules.")
+        raise GatvizError("Bond types need molecules, and this attention is on a graph.")
     kinds = graph.edge_features[:, : len(BOND_NAMES)].argmax(1).numpy()
     names = np.array([*BOND_NAMES, "no bond"], dtype=object)
 

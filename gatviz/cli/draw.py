@@ -2,28 +2,34 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 from gatviz.analysis.overview import showcase_node
 from gatviz.attention.capture import record, record_around
 from gatviz.catalogue.datasets import base_name
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.changes import as_changes
+from gatviz.cli.destination import checked_out
 from gatviz.cli.source import open_source
 from gatviz.config import twin_basis
 from gatviz.data.dataset import Dataset
 from gatviz.data.naming import Naming
+from gatviz.data.node_features import as_model_sees
 from gatviz.errors import GatvizError
 from gatviz.nn.model import Model
 from gatviz.paths import atomic_write
 from gatviz.training.checkpoints import load_model
-from gatviz.views.figure import draw
-from gatviz.views.spreadsheet import to_csv
+from gatviz.views.figure import ENDINGS, draw
+from gatviz.views.spreadsheet import table_bytes
 
 
 def run(options: Namespace) -> None:
+    out = checked_out(options, ENDINGS)
     data = open_source(options)
     model = load_model(options.model or _default_model(data), options.device)
+    read, data = data, as_model_sees(data, model.config.schema)
+    for note in data.notes:
+        if note not in read.notes:
+            print(note, file=sys.stderr)
     if data.fingerprint:
         from gatviz.data.targets import labelled_for
 
@@ -33,7 +39,7 @@ def run(options: Namespace) -> None:
     if options.graph is None and len(data) > 1:
         print(f"This is graph 0 of {len(data):,}. Choose another with --graph.", file=sys.stderr)
     node = None if options.node is None else naming.find(options.node)
-    if Path(options.out).suffix.lower() == ".csv":
+    if out.suffix.lower() == ".csv":
         _write_table(model, data, graph, node, options)
     else:
         twin = _shipped_twin(model, options.device)
@@ -61,7 +67,7 @@ def _write_table(
             )
         frame = frame[frame[column] == wanted]
     with atomic_write(options.out) as scratch:
-        scratch.write_text(to_csv(frame), "utf-8")
+        scratch.write_bytes(table_bytes(frame, ".csv"))
 
 
 def _default_model(data: Dataset) -> str:

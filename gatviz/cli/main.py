@@ -1,6 +1,7 @@
 """Parsing the command line. Results go to stdout; progress and errors go to stderr."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -17,6 +18,10 @@ SOURCE_HELP = "a data set name, a file or a SMILES string"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected on Windows, a stream has the system's code page, which lacks most symbols.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = build_parser().parse_args(arguments)
     collect_garbage_rarely()
     try:
@@ -102,7 +107,9 @@ def _source_options(
 def _predict_options(predict: argparse.ArgumentParser) -> None:
     _source_options(predict)
     predict.add_argument("--model", default="esol-gatv2", help="a shipped name or a file")
-    predict.add_argument("--out", metavar="FILE", help="a CSV file; default: stdout")
+    predict.add_argument(
+        "--out", metavar="FILE", help=".csv, .tsv, .xlsx or .json; default: CSV on stdout"
+    )
     predict.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
 
 
@@ -117,10 +124,16 @@ def _train_options(train: argparse.ArgumentParser) -> None:
             f"--{name.replace('_', '-')}", type=kind, metavar="N", help=setting.meaning
         )
     train.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N")
-    train.add_argument("--target", help="a column, or crippen, gasteiger or communities")
+    train.add_argument(
+        "--target",
+        action="append",
+        help="a column, or crippen, gasteiger or communities; may be repeated",
+    )
     train.add_argument("--kind", choices=("regression", "classes"), help="default: by the values")
     train.add_argument("--split", help="public, full, random or scaffold, where the data has it")
-    train.add_argument("--out", metavar="FILE", help="default: a new file in your data folder")
+    train.add_argument(
+        "--out", metavar="FILE", help=".safetensors; default: a new file in your data folder"
+    )
     train.add_argument("--json", action="store_true", help="print the metrics as JSON")
 
 

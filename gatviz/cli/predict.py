@@ -4,20 +4,22 @@ import sys
 from argparse import Namespace
 
 from gatviz.analysis.predictions import predict
+from gatviz.cli.destination import checked_out
 from gatviz.cli.source import open_source
 from gatviz.data.benchmarks import terminal_progress
 from gatviz.paths import atomic_write
 from gatviz.training.checkpoints import load_model
-from gatviz.views.spreadsheet import to_csv
+from gatviz.views.spreadsheet import TABLE_ENDINGS, table_bytes, to_csv
 
 
 def run(options: Namespace) -> None:
+    out = None if options.out is None else checked_out(options, TABLE_ENDINGS)
     model, data = load_model(options.model, options.device), open_source(options)
     with terminal_progress() as progress:
-        table = to_csv(predict(model, data, progress))
-    if options.out is None:
-        sys.stdout.write(table)
+        table = predict(model, data, progress)
+    if out is None:
+        sys.stdout.write(to_csv(table))
         return
-    with atomic_write(options.out) as scratch:
-        scratch.write_text(table, "utf-8")
+    with atomic_write(out) as scratch:
+        scratch.write_bytes(table_bytes(table, out.suffix.lower()))
     print(f"Wrote {options.out}", file=sys.stderr)

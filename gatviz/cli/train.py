@@ -4,7 +4,6 @@ import json
 import sys
 from argparse import Namespace
 from datetime import datetime
-from pathlib import Path
 
 from tqdm import tqdm
 
@@ -13,20 +12,30 @@ from gatviz.catalogue.metrics import score_heading, score_text, stated_score
 from gatviz.catalogue.recipes import SETTINGS
 from gatviz.catalogue.scorers import model_title
 from gatviz.catalogue.shipped import SUFFIX
+from gatviz.cli.destination import checked_out
 from gatviz.cli.source import open_source
-from gatviz.errors import GatvizError
 from gatviz.nn.model import Model
-from gatviz.paths import state_dir
+from gatviz.paths import check_destination, state_dir
 from gatviz.training.run import Epoch
-from gatviz.training.train import train
+from gatviz.training.train import Interrupted, train
 
 
 def run(options: Namespace) -> None:
-    if options.out and Path(options.out).is_dir():
-        raise GatvizError(
-            f"{options.out} is a folder. Give --out a file name, such as model{SUFFIX}."
-        )
-    model = _train_with_progress(options)
+    if options.out is None:
+        check_destination(state_dir() / "models" / f"new{SUFFIX}", [SUFFIX])
+    else:
+        checked_out(options, [SUFFIX, ""])
+    try:
+        model = _train_with_progress(options)
+    except Interrupted as interrupt:
+        kept = interrupt.model.provenance.training["kept_epoch"]
+        print(f"Interrupted. Keeping epoch {kept}, the best so far.", file=sys.stderr)
+        _save_and_report(interrupt.model, options)
+        raise
+    _save_and_report(model, options)
+
+
+def _save_and_report(model: Model, options: Namespace) -> None:
     card, metrics = model.provenance, model.metrics
     stem = f"{card.dataset}-{model.config.scorer}-{datetime.now():%Y%m%d-%H%M%S-%f}"
     path = model.save(options.out or state_dir() / "models" / f"{stem}{SUFFIX}")

@@ -1,9 +1,11 @@
 import json
+import os
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
+import torch
 
 import gatviz
 from benchmarks.live_app import ROOT
@@ -11,6 +13,7 @@ from gatviz.catalogue.datasets import DATASETS
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.cli.main import main
+from gatviz.training.run import Run
 
 
 @pytest.fixture(autouse=True)
@@ -112,3 +115,81 @@ assert next(iter(training.Run(data, plan, data.graph.device))).loss > 0
     )
     assert "test_gpu.py" in out
     assert "| CiteSeer epoch, paper recipe |" in out
+
+
+@pytest.mark.parametrize("spelling", ["{}", "./new/../{}", "soft-{}", "hard-{}", "here/{}"])
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("predict in.csv", "in.csv"),
+        ("train in.csv", "in.csv"),
+        ("draw edges.csv --nodes in.csv", "in.csv"),
+        ("predict CCO --model model.json", "model.json"),
+    ],
+)
+def test_out_never_replaces_an_input(capsys, tmp_path, command, name, spelling):
+    (tmp_path / name).write_text("smiles\nCCO\n")
+    (tmp_path / f"soft-{name}").symlink_to(name)
+    (tmp_path / f"hard-{name}").hardlink_to(name)
+    (tmp_path / "here").symlink_to(".")
+    assert main([*command.split(), "--out", spelling.format(name)]) == 1
+    assert "replace an input" in capsys.readouterr().err
+    assert (tmp_path / name).read_text() == "smiles\nCCO\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("train gone.csv --out m.pt", ".safetensors"),
+        ("train gone.csv --out m.csv", ".safetensors"),
+        ("train gone.csv --out models/", "folder"),
+        ("train gone.csv --out file/m.safetensors", "Not a directory"),
+        ("predict gone.csv --out scores.sdf", ".xlsx"),
+        ("draw gone.csv --out .", "folder"),
+    ],
+)
+def test_out_is_checked_before_anything_is_read(capsys, tmp_path, command, cause):
+    (tmp_path / "file").touch()
+    assert main(command.split()) == 1
+    assert cause in capsys.readouterr().err
+
+
+def test_scores_have_the_format_that_the_ending_names():
+    readers = {
+        "csv": pd.read_csv,
+        "TSV": pd.read_table,
+        "xlsx": pd.read_excel,
+        "json": pd.read_json,
+    }
+    for ending, read in readers.items():
+        assert main(["predict", "CCO\nCCN", "--out", f"new/scores.{ending}"]) == 0
+        assert read(f"new/scores.{ending}").smiles.tolist() == ["CCO", "CCN"]
+
+
+def test_ctrl_c_keeps_the_best_epoch_so_far(capsys, monkeypatch):
+    data, step = gatviz.load_dataset("karate"), Run.train_epoch
+    expected = gatviz.train(data, epochs=5, device="cpu")
+
+    def until_ctrl_c(run):
+        loss = step(run)
+        if run.epochs == 6:
+            raise KeyboardInterrupt
+        return loss
+
+    monkeypatch.setattr(Run, "train_epoch", until_ctrl_c)
+    assert main("train karate --epochs 50 --device cpu --out m.safetensors".split()) == 130
+    assert f"Keeping epoch {expected.card.training['kept_epoch']}" in capsys.readouterr().err
+    with pytest.raises(KeyboardInterrupt) as caught:
+        gatviz.train(data, epochs=50, device="cpu")
+    for model in (gatviz.load_model("m.safetensors", "cpu"), caught.value.model):
+        assert all(map(torch.equal, model.parameters(), expected.parameters()))
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page():
+    def listing(encoding):
+        command, env = [sys.executable, "-m", "gatviz", "list"], {"PYTHONIOENCODING": encoding}
+        return subprocess.check_output(command, cwd=ROOT, env=os.environ | env)
+
+    out = listing("cp1252")
+    assert not out.isascii()
+    assert out == listing("utf-8")

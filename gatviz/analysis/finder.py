@@ -7,6 +7,7 @@ import pandas as pd
 
 from gatviz.analysis.shares import Shares
 from gatviz.attention.record import Attention
+from gatviz.attention.same_graph import check_same_graph
 from gatviz.errors import GatvizError
 
 
@@ -34,6 +35,7 @@ def find(attention: Attention, twin: Attention | None = None, top: int = 10) -> 
     The two lists on who is right need labels, and `twin`: a record of GCN on the same nodes.
     For a quantity they rank by the gap between the two errors.
     """
+    check_same_graph(attention, twin, "twin")
     measures = _measures(attention)
     busy = measures.senders >= min(MIN_SENDERS, measures.senders.max())
     ranked = [measures[busy]] + (

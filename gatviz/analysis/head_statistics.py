@@ -8,6 +8,7 @@ import pandas as pd
 
 from gatviz.analysis.shares import Shares, mean_of
 from gatviz.attention.record import Attention
+from gatviz.attention.same_graph import check_same_graph
 from gatviz.data.dataset import NO_CLASS
 from gatviz.errors import GatvizError
 
@@ -65,8 +66,11 @@ def seed_agreement(records: Sequence[Attention]) -> pd.DataFrame:
     `mean` correlates the means of the heads. Heads have no order, so `best_head` pairs each of
     the first's with its likest in the second.
     """
+    if len(records) < 2:
+        raise GatvizError("records must hold two or more records, one for each seed.")
     rows = []
     for (first, one), (second, other) in combinations(enumerate(records), 2):
+        check_same_graph(one, other, f"records[{second}]")
         edges = [
             [la.senders.tobytes() + la.receivers.tobytes() for la in r.layers] for r in (one, other)
         ]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gatviz.analysis.scoring import Scoring
 from gatviz.attention.capture import again, own_model
 from gatviz.attention.record import Attention
+from gatviz.attention.same_graph import check_same_graph
 from gatviz.changes import Change, as_changes
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def attention_gain(attention: Attention, uniform: Attention | None = None) -> pd
     """
     import pandas as pd
 
+    check_same_graph(attention, uniform, "uniform")
     forced = again(attention, *map(Change.force_uniform, range(len(attention.layers))))
     rivals = {"forced uniform": forced} | ({"trained uniform": uniform} if uniform else {})
     scoring = Scoring(attention)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from gatviz.arguments import described
 from gatviz.attention.foreign import Foreign, unavailable
 from gatviz.attention.foreign_record import record_foreign
 from gatviz.attention.record import Attention, LayerAttention, frozen
@@ -14,6 +15,8 @@ from gatviz.changes import Change, Changes, as_changes, numbers_of
 from gatviz.config import ModelConfig, Schema
 from gatviz.data.dataset import Dataset
 from gatviz.data.from_pyg import GIVEN, as_dataset, one_pyg_graph
+from gatviz.data.masks import chosen_nodes
+from gatviz.data.node_features import as_model_sees
 from gatviz.data.splits import get_split, split_names
 from gatviz.errors import GatvizError, check_index
 from gatviz.graph import Graph
@@ -33,22 +36,22 @@ def record(
     data: Any,
     *,
     graph: int = 0,
-    nodes: Iterable[int] | None = None,
+    nodes: Tensor | np.ndarray | Iterable[int | bool] | None = None,
     changes: Iterable[Change | str] = (),
     args: Sequence[Any] | None = None,
     **kwargs: Any,
 ) -> Attention:
     """Run `model` on one graph of `data`, without dropout, on the model's device.
 
-    `nodes` limits the work to those nodes' receptive field, and changes none of their numbers.
-    A graph task always needs its whole graph. `changes` ask what if.
+    `nodes`, as indices or a mask, limits the work to their receptive field, and changes none of
+    their numbers. A graph task always needs its whole graph. `changes` ask what if.
 
     Your own PyG model runs on the whole graph. What its `forward` takes is looked up in `data`
     by name; other keywords go to it too, and `args` replaces the lookup.
     """
     if not isinstance(model, nn.Module | Foreign):
         raise GatvizError(
-            f"Expected a gatviz model or a PyG model, not {type(model).__name__}. "
+            f"model must be a gatviz model or a PyG model, not {described(model)}. "
             "Get one from gatviz.load_model or gatviz.train."
         )
     dataset, what_if = as_dataset(data), as_changes(changes)
@@ -65,7 +68,7 @@ def record(
     return record_foreign(model, dataset, int(graph), what_if)
 
 
-def survey(model: Model, data: Any, examples: int | None = None) -> Attention:
+def survey(model: nn.Module, data: Any, examples: int | None = None) -> Attention:
     """Record a sample of the model's test set, to study the model as a whole.
 
     Unless `examples` says otherwise, it has 1,000 nodes or 300 graphs, or as many as a large graph
@@ -82,8 +85,6 @@ def survey(model: Model, data: Any, examples: int | None = None) -> Attention:
         test = get_split(dataset, split if split in names else names[0]).test.numpy()
         others = np.setdiff1d(dataset.labelled().numpy(), test) if on_nodes else test[:0]
         pool = np.concatenate([shuffled(test), shuffled(others)])
-    if check_index(most, 2**31, "number of examples") == 0:
-        raise GatvizError("A survey needs at least one example.")
     chosen = pool[:most]
     if on_nodes and examples is None:
         chosen = affordable(
@@ -137,7 +138,7 @@ def own_model(attention: Attention, what: str) -> Model:
 def _record_own(
     model: Model, data: Dataset, graph: int | None, examples: np.ndarray, changes: Changes
 ) -> Attention:
-    check_features(model.config, data)
+    data = as_model_sees(data, model.config.schema)
     part = data.graph if graph is None else data.graph.part(graph)
     check_changes(changes, part.num_nodes, model.heads)
     wanted = torch.tensor(examples, device=model.device)
@@ -184,16 +185,13 @@ def _describe(schema: Schema) -> str:
     return f"{schema.node_width:,} for each node{edges}{kind}"
 
 
-def _chosen_nodes(nodes: Iterable[int] | None, size: int) -> np.ndarray:
+def _chosen_nodes(nodes: Iterable[Any] | None, size: int) -> np.ndarray:
     if nodes is None:
         return np.arange(size)
-    listed = list(nodes) if isinstance(nodes, Iterable) else [nodes]
-    if not listed:
+    chosen = chosen_nodes(nodes, size, "nodes")
+    if not len(chosen):
         raise GatvizError("nodes is empty. Name at least one node, or leave it out for all.")
-    array = np.asarray(listed)
-    for node in (array.min(), array.max()) if array.dtype.kind == "i" else listed:
-        check_index(node, size, "node")
-    return np.unique(array.astype(np.int64))
+    return chosen
 
 
 def _layer(graph: Graph, block: Block, workings: Workings) -> LayerAttention:

@@ -94,7 +94,7 @@ class Foreign:
         return [], found | dict(self.kwargs)
 
     def _prepared(self, kept: Tensor, value: Any) -> Any:
-        """An argument on the model's device, without any removed edges."""
+        """An argument on the model's device and in its precision, without any removed edges."""
         from torch_geometric.data import Data
 
         if isinstance(value, Data):
@@ -105,7 +105,10 @@ class Foreign:
             value = value[:, kept]
         elif not kept.all() and value.shape[:1] == kept.shape and not self._of_nodes(value):
             value = value[kept]
-        return value.to(next(self.module.parameters()).device)
+        weight = next(self.module.parameters())
+        if value.is_floating_point() and weight.dtype != torch.float32:
+            return value.to(weight.device, weight.dtype)
+        return value.to(weight.device)
 
     def _of_nodes(self, value: Tensor) -> bool:
         of_edges = (self.data[key] for key in self.data.edge_attrs())

@@ -7,14 +7,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from gatviz.arguments import checked
 from gatviz.attention.record import Attention
+from gatviz.attention.same_graph import check_same_graph
 from gatviz.errors import GatvizError
-from gatviz.paths import atomic_write
+from gatviz.paths import atomic_write, check_destination
 from gatviz.scene.build import build_scene
 from gatviz.scene.types import Scene
 from gatviz.views.page import standalone_html
-from gatviz.views.spreadsheet import to_csv
+from gatviz.views.spreadsheet import table_bytes, to_csv
 from gatviz.views.svg import to_png, to_svg
+
+ENDINGS = (".html", ".svg", ".png", ".csv")
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,26 +28,26 @@ class Figure:
     scene: Scene
     attention: Attention
 
+    @checked
     def save(self, path: str | os.PathLike[str]) -> Path:
         """`.html` is the interactive picture, `.svg` and `.png` are the view that it opens on,
         and `.csv` is the whole record, as in `to_frame`."""
-        target = Path(path).expanduser()
+        target = check_destination(path, ENDINGS)
         content = self.to_bytes(target.suffix)
         with atomic_write(target) as scratch:
             scratch.write_bytes(content)
         return target
 
+    @checked
     def to_bytes(self, ending: str) -> bytes:
         writers: dict[str, Callable[[], str | bytes]] = {
             ".html": self.to_html,
             ".svg": partial(to_svg, self.scene),
             ".png": partial(to_png, self.scene),
-            ".csv": self.to_csv,
+            ".csv": lambda: table_bytes(self.attention.to_frame(), ".csv"),
         }
         if ending.lower() not in writers:
-            raise GatvizError(
-                f"Cannot write a {ending or 'nameless'} file. Use {', '.join(writers)}."
-            )
+            raise GatvizError(f"The ending must be one of {', '.join(ENDINGS)}, not {ending!r}.")
         content = writers[ending.lower()]()
         return content.encode() if isinstance(content, str) else content
 
@@ -87,6 +91,8 @@ def draw(
     `output` is the class that contributions are to. `steps=(layer, head)` adds that head's
     computation, step by step.
     """
+    check_same_graph(attention, twin, "twin")
+    check_same_graph(attention, other, "other")
     scene = build_scene(
         attention,
         node,

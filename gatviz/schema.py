@@ -28,6 +28,12 @@ class Encoding:
     structure: tuple[Scaling, ...] = ()
     weight: Scaling | None = None
 
+    @property
+    def widths(self) -> tuple[int, int]:
+        """How many features it gives a node, and an edge."""
+        of_columns = sum(1 if column.scaling else len(column.words) for column in self.columns)
+        return of_columns + len(self.structure), int(self.weight is not None)
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -41,3 +47,7 @@ class Schema:
     # is compared, so that it is still the twin of a newer model of the same files.
     encoding: Encoding | None = field(default=None, compare=False)
     fitted_to: str = field(default="", compare=False)
+
+    def __post_init__(self) -> None:
+        if self.encoding and self.encoding.widths != (self.node_width, self.edge_width):
+            raise ValueError("the encoding gives another number of features")

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from gatviz.attention.capture import check_features
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.shipped import SUFFIX
 from gatviz.config import ATOMS
 from gatviz.data.benchmarks import load_dataset
+from gatviz.data.node_features import as_model_sees
 from gatviz.data.readers.upload import Upload
 from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job, Request
@@ -87,14 +87,15 @@ def _check_usable(model: Model, jobs: list[Job]) -> None:
     if model.config.schema.name == ATOMS:
         from gatviz.data.read import read_text
 
-        return check_features(model.config, read_text("C"))
+        as_model_sees(read_text("C"), model.config.schema)
+        return
     readings = (job.request.reading for job in jobs)
     if any(how and how.fingerprint == model.provenance.fingerprint for how in readings):
-        return None
+        return
     trained_on = model.provenance.dataset
     if base_name(trained_on) not in DATASETS:
         raise GatvizError(
             f"The model was made for other features: those of the data set {trained_on!r}, which "
             "the app does not offer. Open it in Python, with gatviz.load_model."
         )
-    return check_features(model.config, load_dataset(base_name(trained_on)))
+    as_model_sees(load_dataset(base_name(trained_on)), model.config.schema)

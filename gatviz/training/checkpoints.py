@@ -3,35 +3,37 @@
 import os
 from pathlib import Path
 
-from safetensors.torch import load_file
+import torch
 
 from gatviz.catalogue.shipped import SHIPPED, SUFFIX
 from gatviz.config import ModelConfig
 from gatviz.devices import choose_device
 from gatviz.errors import GatvizError, look_up
 from gatviz.nn.model import Model, seeded_model
-from gatviz.nn.weights_file import read_header
+from gatviz.nn.weights_file import damaged, from_newer, read_weights
 
 MAX_LAYERS = 64
 # Room for every parameter that a stored config may ask for, before its weights are compared.
 MAX_LAYER_ENTRIES = 200_000_000
+WIPED_RUN = 16
 
 
-def load_model(name: str | os.PathLike[str], device: str = "auto") -> Model:
+def load_model(name: str | os.PathLike[str], device: str | torch.device = "auto") -> Model:
     """Open a shipped model, named DATASET-SCORER[-RECIPE], or a file written by `model.save`."""
     where, path = choose_device(device), model_path(name)
-    config, card = read_header(path)
+    header, tensors = read_weights(path)
     try:
-        _check_size(config)
-        model = seeded_model(config, 0, card)
-        tensors = load_file(path)
+        _check_size(header.config)
+        model = seeded_model(header.config, 0, header.card)
+        if header.checksum and (unknown := tensors.keys() - model.state_dict().keys()):
+            raise from_newer(path, f"it has the array {min(unknown)!r}")
+        if not header.checksum and _has_wiped_weights(model, tensors):
+            raise damaged(path, "a long run of its weights is zero")
         model.load_state_dict(tensors, strict=True)
     except (RuntimeError, TypeError, ValueError, ZeroDivisionError) as error:
-        raise GatvizError(
-            f"{path.name} is damaged: its weights do not fit the network that it describes."
-        ) from error
+        raise damaged(path, "its weights do not fit the network that it describes") from error
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
-        raise GatvizError(f"{path.name} is damaged: some of its weights are NaN or infinite.")
+        raise damaged(path, "some of its weights are NaN or infinite")
     return model.requires_grad_(False).eval().to(where)
 
 
@@ -57,3 +59,18 @@ def _check_size(config: ModelConfig) -> None:
     entries = width * (inputs + design.layers * width * (1 + design.feed_forward))
     if not 1 <= design.layers <= MAX_LAYERS or entries > MAX_LAYER_ENTRIES:
         raise ValueError("implausible size")
+
+
+def _has_wiped_weights(untrained: Model, tensors: dict[str, torch.Tensor]) -> bool:
+    """For files with no checksum. A bias can stay at its first 0, but a weight does not end there.
+
+    Weight decay stalls among the smallest floats, unless a step of it halves a weight.
+    """
+    training = untrained.provenance.training
+    if training.get("rate", 0) * training.get("weight_decay", 0) >= 0.25:
+        return False
+    return any(
+        bytes(WIPED_RUN) in (tensors[name] != 0).numpy().tobytes()
+        for name, start in untrained.named_parameters()
+        if name in tensors and start.any()
+    )

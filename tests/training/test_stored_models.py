@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import gatviz
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.config import twin_basis
 from gatviz.data.splits import get_split
+from gatviz.nn.weights_file import checksum
 from gatviz.paths import PRETRAINED
 
 
@@ -89,17 +91,33 @@ def test_a_saved_model_opens_whole(dataset, tmp_path):
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["model.safetensors"]
 
 
-def rewritten(path, change):
-    source = SHIPPED["karate-gat"].path
+OLD = Path(__file__).parents[1] / "stored" / "format1" / "karate.safetensors"
+
+
+@pytest.fixture(scope="module")
+def new(tmp_path_factory):
+    return gatviz.load_model(OLD).save(tmp_path_factory.mktemp("new") / "new.safetensors")
+
+
+def rewritten(path, change, source=OLD, sign=False):
     with safe_open(source, "pt") as file:
         header = json.loads(file.metadata()["gatviz"])
-    tensors = load_file(source)
+    tensors = {name: tensor.clone() for name, tensor in load_file(source).items()}
     change(header, tensors)
+    if sign:
+        header["checksum"] = checksum(header, tensors)
     save_file(tensors, path, {"gatviz": json.dumps(header)})
+    return path
+
+
+def second_half_zeroed(path, source=OLD):
+    content = source.read_bytes()
+    half = (len(content) - 8 - int.from_bytes(content[:8], "little")) // 2
+    path.write_bytes(content[:-half] + bytes(half))
 
 
 FAULTS = {
-    "cut off": lambda path: path.write_bytes(SHIPPED["karate-gat"].path.read_bytes()[:-40]),
+    "cut off": lambda path: path.write_bytes(OLD.read_bytes()[:-40]),
     "never pickles": lambda path: torch.save({"w": torch.ones(2)}, path),
     "gatviz did not make it": lambda path: save_file({"w": torch.ones(2)}, path),
     "Upgrade gatviz": lambda path: rewritten(path, lambda h, t: h.update(format=99)),
@@ -111,6 +129,8 @@ FAULTS = {
         path, lambda h, t: h["config"]["design"].update(layers=10**9)
     ),
     "NaN": lambda path: rewritten(path, lambda h, t: t["stages.0.layer.bias"].fill_(torch.nan)),
+    "run of its weights is zero": second_half_zeroed,
+    "checksum": lambda path: rewritten(path, lambda h, t: h.update(format=2)),
 }
 
 
@@ -119,6 +139,58 @@ def test_a_bad_file_is_refused_with_the_cause(cause, tmp_path):
     FAULTS[cause](tmp_path / "model.safetensors")
     with pytest.raises(gatviz.GatvizError, match=cause):
         gatviz.load_model(tmp_path / "model.safetensors")
+
+
+def test_a_format_1_bias_may_be_all_zero(tmp_path):
+    source = OLD.with_name("molecules_classes.safetensors")
+
+    def unlearn(header, tensors):
+        for name in [name for name in tensors if name.endswith("bias")]:
+            tensors[name].zero_()
+
+    assert not gatviz.load_model(rewritten(tmp_path / "m.safetensors", unlearn, source)).bias.any()
+
+
+def test_a_flipped_bit_is_refused_or_changes_nothing(new, tmp_path):
+    content, model, rng = new.read_bytes(), gatviz.load_model(new), np.random.default_rng(0)
+    refused = 0
+    for place in rng.choice(len(content), 300, replace=False):
+        flipped = bytearray(content)
+        flipped[place] ^= 1 << rng.integers(8)
+        (path := tmp_path / f"{place}.safetensors").write_bytes(flipped)
+        try:
+            opened = gatviz.load_model(path)
+        except gatviz.GatvizError:
+            refused += 1
+            continue
+        assert repr((opened.config, opened.card)) == repr((model.config, model.card))
+        torch.testing.assert_close(opened.state_dict(), model.state_dict(), rtol=0, atol=0)
+    assert refused > 290
+
+
+@pytest.mark.parametrize(
+    ("cause", "change"),
+    [
+        ("newer.*'hue'", lambda h, t: h["config"]["task"].update(hue=1)),
+        ("newer.*'swish'", lambda h, t: h["config"]["design"].update(activation="swish")),
+        ("newer.*'extra'", lambda h, t: t.update(extra=torch.ones(2))),
+        ("damaged.*design.heads", lambda h, t: h["config"]["design"].update(heads=True)),
+        ("damaged.*design.dropout", lambda h, t: h["config"]["design"].update(dropout="0")),
+        (r"damaged.*outputs\[1\]", lambda h, t: h["config"]["task"].update(outputs=["a", 2])),
+        ("damaged.*task.outputs", lambda h, t: h["config"]["task"].update(outputs="ab")),
+        ("damaged.*no 'val'", lambda h, t: h["card"]["metrics"].pop("val")),
+        ("damaged.*card.elements", lambda h, t: h["card"].update(elements=None)),
+        ("damaged.*encoding", lambda h, t: h["config"]["schema"].update(encoding={})),
+    ],
+)
+def test_a_header_must_fit_its_types_even_with_a_right_checksum(cause, change, new, tmp_path):
+    with pytest.raises(gatviz.GatvizError, match=cause):
+        gatviz.load_model(rewritten(tmp_path / "model.safetensors", change, new, sign=True))
+
+
+def test_a_field_with_a_default_may_be_absent(new, tmp_path):
+    path = rewritten(tmp_path / "m.safetensors", lambda h, t: h["card"].pop("elements"), new, True)
+    assert gatviz.load_model(path).card == gatviz.load_model(new).card
 
 
 def test_a_model_refuses_other_features(dataset):

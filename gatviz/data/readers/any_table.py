@@ -1,69 +1,170 @@
-"""Telling whether a table holds molecules or edges."""
+"""Telling whether a table holds molecules or edges, and which sheet of a workbook does."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gatviz.data.dataset import listed
-from gatviz.data.readers.edge_table import guessed_ends, named_ends, read_edges
-from gatviz.data.readers.molecule_table import find_structures, read_table
+from gatviz.data.readers.edge_table import add_node_table, edge_evidence, names_nodes, read_edges
+from gatviz.data.readers.molecule_table import chosen_structures, read_table
 from gatviz.data.readers.raw_graph import RawGraph
 from gatviz.data.readers.records import Records
-from gatviz.data.readers.smiles_lines import read_lines
-from gatviz.data.readers.tables import SAMPLE, Table, tables_of
+from gatviz.data.readers.smiles_lines import opens_with_structures, read_list
+from gatviz.data.readers.structure_column import find_structures, first_row, holds_any
+from gatviz.data.readers.structures import identifier_kind
+from gatviz.data.readers.tables import Table, find_name, pick_sheet, tables_of
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import ReadOptions
+from gatviz.data.reading import Question, ReadOptions
 from gatviz.errors import GatvizError
+
+# What a table shows, from least to most telling. A list of compounds may have columns headed
+# "source" and "target", and the nodes of a graph may be SMILES.
+NOTHING, SHARED_VALUES, NAME_ONLY, STRUCTURES, NAMED_ENDS, NAMED_STRUCTURES = range(6)
+# An InChI that is not in quotation marks falls into cells at the commas between its hydrogens.
+_CUT_INCHI = r"InChI=.*\n(.*\n)*[\d-]+H"
 
 
 def read_any_table(upload: Upload, options: ReadOptions) -> Records | RawGraph:
-    """Of a workbook, the first sheet that holds either."""
     tables = tables_of(upload)
-    for table in tables:
-        found = _recognise(table, upload)
-        if found is None:
-            continue
-        others = [other.sheet for other in tables if other is not table]
-        note = [f"The sheet {table.sheet!r} was read, and not {listed(others)}."] if others else []
-        if isinstance(found, RawGraph):
-            return replace(found, notes=[*note, *found.notes])
-        return found._replace(notes=[*note, *found.notes])
-    raise GatvizError(_why_neither(upload.name, tables[0]))
+    if not options.sheet and not _wants_graph(options) and _is_list(upload, tables[0]):
+        return read_list(upload.text, options)
+    return read_tables(tables, upload.name, options)
 
 
 def read_smiles_file(upload: Upload, options: ReadOptions) -> Records:
-    """A SMILES and a name on each line; or a table, if a header names more than that."""
-    for line in upload.text[:100_000].split("\n")[:SAMPLE]:
-        words = [word.strip('"') for word in re.split(r"[\s,;]+", line.strip(" \t,;").lower())]
-        if any(word.endswith("smiles") for word in words) and not line.startswith("#"):
-            if len(words) > 2 or not words[0].endswith("smiles"):
-                table = tables_of(upload)[0]
-                if (
-                    (found := find_structures(table))
-                    and found.header
-                    and len(found.header.cells) == len(words)
-                ):
-                    return read_table(table, found)
-            break
-    return Records(read_lines(upload.text))
+    """A structure opens each line, unless the file is a table with them in another column."""
+    if options.sheet or not opens_with_structures(upload.text):
+        table = pick_sheet(tables_of(upload), options.sheet)
+        found = find_structures(table, options.header)
+        if found and found.columns[0] > 0:
+            return _with_notes(_read_molecules(table, upload.name, options), table.notes())
+    return read_list(upload.text, options)
 
 
-def _recognise(table: Table, upload: Upload) -> Records | RawGraph | None:
-    structures, ends = find_structures(table), named_ends(table)
-    # A compound list may have "source" and "target" columns, so a named structure column wins.
-    if structures and (ends is None or structures.named):
-        plain_list = upload.ending == ".txt" and structures.column == 0 and not structures.header
-        return Records(read_lines(upload.text)) if plain_list else read_table(table, structures)
-    ends = ends or guessed_ends(table)
-    return read_edges(table, ends) if ends else None
+def read_tables(tables: Sequence[Table], name: str, options: ReadOptions) -> Records | RawGraph:
+    """Of several sheets, the one with the best evidence, and the first of equals."""
+    choices = [pick_sheet(tables, options.sheet)] if options.sheet else list(tables)
+    ranks = [_rank(table, options) for table in choices]
+    table, evidence = choices[ranks.index(max(ranks))], max(ranks)[-1]
+    equals = [t for t, rank in zip(choices, ranks, strict=True) if rank == max(ranks)][1:]
+    others = [other for other in tables if other is not table]
+    if options.header is None:
+        options = replace(options, header=table.header)
+    if _is_graph(evidence, options):
+        graph = read_edges(table, options)
+        if nodes := _node_sheet(graph, others):
+            add_node_table(graph, nodes, replace(options, header=None))
+            graph.notes.append(f"The sheet {nodes.sheet!r} was read as the node table.")
+            others = [other for other in others if other is not nodes]
+        graph.notes[:0] = [*_sheet_note(table, others, equals), *table.notes()]
+        return graph
+    notes = [*_sheet_note(table, others, equals), *table.notes()]
+    return _with_notes(_read_molecules(table, name, options), notes)
 
 
-def _why_neither(name: str, table: Table) -> str:
+def _is_list(upload: Upload, table: Table) -> bool:
+    """Whether cutting at each separator would break up names, or the commas of InChI."""
+    if not table.separator or upload.ending not in (".txt", ".csv"):
+        return False
+    if upload.ending == ".csv":
+        first, *others = table.head
+        alone = first.width == 1 or first.cell(0).startswith("InChI=")
+        return alone and any(re.match(_CUT_INCHI, "\n".join(row.cells)) for row in (first, *others))
+    if not opens_with_structures(upload.text):
+        return False
+    found = find_structures(table)
+    if found and found.header:
+        return table.separator == " " and found.named and len(found.columns) == 1
+    return edge_evidence(table) < 2 and not (found and len(found.columns) > 1)
+
+
+def _wants_graph(options: ReadOptions) -> bool:
+    return bool(options.layout or options.columns.get("source") or options.columns.get("target"))
+
+
+def _is_graph(evidence: int, options: ReadOptions) -> bool:
+    if _wants_graph(options) and options.columns.get("smiles"):
+        raise GatvizError("Name a column of structures or the ends of edges, but not both.")
+    if options.columns.get("smiles"):
+        return False
+    return _wants_graph(options) or evidence in (SHARED_VALUES, NAMED_ENDS)
+
+
+def _rank(table: Table, options: ReadOptions) -> tuple[int, bool, int]:
+    """The columns that the user named come first, and a hidden sheet is a last resort."""
+    wanted = [options.columns.get(role) for role in ("smiles", "source", "target")]
+    has = sum(
+        any(find_name(row.cells, name) is not None for row in table.head[:20])
+        for name in wanted
+        if name
+    )
+    evidence = _evidence(table, options)
+    return has, evidence > NOTHING and not table.hidden, evidence
+
+
+def _evidence(table: Table, options: ReadOptions) -> int:
+    no_structures = _wants_graph(options) or options.columns.get("smiles") == ""
+    found = None if no_structures else find_structures(table, options.header)
+    holds = found and holds_any(table, found)
+    if found and found.named and holds:
+        return NAMED_STRUCTURES
+    edges = 0 if options.columns.get("smiles") else edge_evidence(table)
+    if edges == 2:
+        return NAMED_ENDS
+    if found:
+        return STRUCTURES if holds else NAME_ONLY
+    return SHARED_VALUES if edges else NOTHING
+
+
+def _node_sheet(graph: RawGraph, sheets: Sequence[Table]) -> Table | None:
+    tables = (sheet for sheet in sheets if not sheet.hidden and edge_evidence(sheet) < 2)
+    return next((table for table in tables if names_nodes(graph, table)), None)
+
+
+def _sheet_note(table: Table, others: Sequence[Table], equals: Sequence[Table]) -> list[str]:
+    if not others:
+        return []
+    hidden = "hidden " if table.hidden else ""
+    note = (
+        f"The {hidden}sheet {table.sheet!r} was read, and not {listed([t.sheet for t in others])}."
+    )
+    if equals := [equal for equal in equals if any(equal is other for other in others)]:
+        note += f" {listed([t.sheet for t in equals])} would fit as well: choose the sheet to read."
+    return [note]
+
+
+def _read_molecules(table: Table, name: str, options: ReadOptions) -> Records:
+    if options.columns.get("smiles"):
+        return read_table(table, chosen_structures(table, options), options)
+    found = None if "smiles" in options.columns else find_structures(table, options.header)
+    if found is None:
+        preview = table.preview("", *first_row(table.head, options.header is not False), {})
+        problem = " ".join([_why_neither(name, table, preview.columns), *table.notes()])
+        raise Question(problem, "columns", preview, roles=("smiles",))
+    return read_table(table, found, options)
+
+
+def _with_notes(found: Records, notes: Sequence[str]) -> Records:
+    return found._replace(notes=[*notes, *found.notes])
+
+
+def _why_neither(name: str, table: Table, columns: Sequence[str]) -> str:
+    missing = f"No SMILES or InChI column was found in {name}"
+    for column, title in enumerate(columns):
+        kinds = [kind for row in table.head if (kind := identifier_kind(row.cell(column)))]
+        if kinds and 2 * len(kinds) >= len(table.head) - 1:
+            return (
+                f"{missing}. Each value of {title!r} is {kinds[0]}, which names a molecule but "
+                "holds no structure. Add a column of structures."
+            )
     if all(sum(map(bool, row.cells)) == 1 for row in table.head):
+        if all(re.search("[,;\t]", row.cell(0)) for row in table.head):
+            return f"In {name}, each row is one cell with separators inside. Split it into columns."
         return (
             f"{name} has only one column. An edge list needs two columns (source and target), "
             "and this one holds no SMILES or InChI."
         )
     return (
-        f"No SMILES or InChI column was found in {name}, and it does not look like an edge list. "
-        "Add a column headed smiles, or two headed source and target."
+        f"{missing}, and it does not look like an edge list. It needs a column of structures, or "
+        "two that hold the source and the target of each edge."
     )

@@ -1,6 +1,7 @@
 """What every graph reader returns."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from gatviz.data.dataset import Skipped
 from gatviz.data.reading import Preview
@@ -8,6 +9,18 @@ from gatviz.errors import GatvizError
 
 MAX_NODES = 1_000_000
 MAX_EDGES = 2_000_000
+
+
+class Fit(IntEnum):
+    """How well a table fits one layout of a graph."""
+
+    NO = 0
+    MAYBE = 1
+    SURE = 2
+
+
+def too_many_edges() -> GatvizError:
+    return GatvizError(f"The graph is over the limit of {MAX_EDGES:,} edges.")
 
 
 @dataclass
@@ -35,7 +48,7 @@ class RawGraph:
 
     def add_edge(self, source: str, target: str, weight: str = "") -> None:
         if len(self.sources) >= MAX_EDGES:
-            raise GatvizError(f"The graph is over the limit of {MAX_EDGES:,} edges.")
+            raise too_many_edges()
         self.sources.append(self.add_node(source))
         self.targets.append(self.add_node(target))
         self.weights.append(weight)

@@ -76,6 +76,8 @@ def _tier(title: str) -> int | None:
     words = _words(title)
     if not words or _SOMETHING_ELSE.search(" ".join(words - _MOLECULE)):
         return None
+    if words == {"mol"}:
+        return 3  # as often a structure, or an RDKit object that was printed
     if words <= _NAME | _MOLECULE:
         return 0 if words & _NAME else 1
     if words <= _ID | _NUMBER | _MOLECULE | _NAME and words - _NUMBER:

@@ -39,6 +39,7 @@ def find_structures(table: Table, header: bool | None = None) -> Found | None:
         named = []
     if not filled and not named:
         return None
+    top: Row | None
     if named:
         column, index = max(named, key=lambda pair: _count(rows[pair[1] + 1 :], pair[0]))
         top, start = rows[index], index + 1

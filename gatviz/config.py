@@ -39,6 +39,8 @@ class Design:
     drops_features: bool = True  # whether dropout also comes before the input projection
     weight_dropout: float = 0.0
     value_dropout: float = 0.0
+    # Whether quantities lie so far from 0 that their mean is added in double precision.
+    offset: bool = False
 
     @property
     def width(self) -> int:
@@ -61,6 +63,11 @@ class Task:
     # log10 was then taken. Without `units`, only a column's plain numbers were read.
     units: tuple[str, ...] = ()
     logged: tuple[bool, ...] = ()
+
+    def __post_init__(self) -> None:
+        counts = {len(self.targets), len(self.units)} - {0, len(self.outputs)}
+        if counts or len(self.logged) != len(self.units):
+            raise ValueError("a task needs one target, unit and scale for each output")
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from gatviz.analysis.interventions import attention_gain
 from gatviz.analysis.scoring import mean_interval
 from gatviz.analysis.shares import Shares
 from gatviz.attention.record import Attention
-from gatviz.catalogue.metrics import METRICS, score_text
+from gatviz.catalogue.metrics import METRICS, number_text, score_text
 from gatviz.errors import GatvizError
 from gatviz.nn.distance import FLAT
 
@@ -29,10 +29,10 @@ def verdict(
 
     `uniform` is a record of the same examples by a model that was trained with uniform weights.
     """
-    metric = attention.config.task.metric
+    task = attention.config.task
     steps = (
         lambda: is_different(attention),
-        lambda: helps(attention_gain(attention, uniform), metric),
+        lambda: helps(attention_gain(attention, uniform), task.metric, task.unit),
         lambda: explains(faithfulness(attention, examples)),
     )
     rows = []
@@ -66,9 +66,9 @@ def is_different(attention: Attention) -> Answer:
     )
 
 
-def helps(gains: pd.DataFrame, metric: str) -> Answer:
+def helps(gains: pd.DataFrame, metric: str, unit: str = "") -> Answer:
     rivals = list(gains.itertuples())
-    facts = [f"The {METRICS[metric]} is {score_text(metric, rivals[0].score)}."]
+    facts = [f"The {METRICS[metric]} is {score_text(metric, rivals[0].score)} {unit}".strip() + "."]
     for rival, lead in zip(
         rivals, ("With weights forced uniform it is", "A model trained uniform gets"), strict=False
     ):
@@ -125,4 +125,6 @@ def explains(table: pd.DataFrame) -> Answer:
 
 
 def _gain_text(metric: str, gain: float) -> str:
+    if metric == "rmse":
+        return number_text(gain, signed=True)
     return (f"{100 * gain:+.1f}" if metric == "accuracy" else f"{gain:+.3f}").replace("-", "−")

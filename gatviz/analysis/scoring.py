@@ -4,9 +4,10 @@ import numpy as np
 import torch
 
 from gatviz.attention.record import Attention
+from gatviz.catalogue.metrics import lower_is_better
 from gatviz.data.splits import get_split, split_names
 from gatviz.errors import GatvizError
-from gatviz.training.objectives import score
+from gatviz.training.objectives import reported_score, score
 
 RESAMPLES = 400
 
@@ -24,6 +25,23 @@ def held_out(attention: Attention) -> np.ndarray:
     return next((rows for rows in found if len(rows)), np.empty(0, dtype=int))
 
 
+def errors(attention: Attention) -> np.ndarray:
+    """For each row of `outputs`, how wrong it is; NaN if it has no exact label.
+
+    Several quantities each count in their own standard deviations.
+    """
+    task, data = attention.config.task, attention.data
+    if not attention.fits_labels or data.labels is None:
+        return np.full(len(attention.outputs), np.nan)
+    prediction, labels = attention.prediction, attention.labels
+    if task.objective == "classes":
+        return np.where(labels < 0, np.nan, 1 - prediction[np.arange(len(labels)), labels])
+    apart = np.ma.masked_invalid(np.abs(prediction - labels))
+    if task.metric == "relative-rmse":
+        apart = apart / np.ma.masked_invalid(data.labels.double().numpy()).std(0)
+    return np.ma.filled(apart.mean(1), np.nan)
+
+
 class Scoring:
     def __init__(self, attention: Attention) -> None:
         self.examples = attention.examples[held_out(attention)]
@@ -33,7 +51,10 @@ class Scoring:
             )
         self.metric = attention.config.task.metric
         self.labels = attention.data.labels[self.examples]
-        self.sign = -1 if self.metric == "rmse" else 1
+        self.sign = -1 if lower_is_better(self.metric) else 1
+        if np.isnan(reported_score(self.metric, self._outputs(attention), self.labels)):
+            lack = "too few exact values" if self.sign < 0 else "only one class"
+            raise GatvizError(f"The examples to score hold {lack}, so they give no score.")
 
     def score(self, record: Attention) -> float:
         return float(score(self.metric, self._outputs(record), self.labels))

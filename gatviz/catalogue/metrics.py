@@ -12,6 +12,8 @@ METRICS = {
     "relative-rmse": "relative RMSE",
 }
 UNDEFINED = "undefined"
+# With more targets than this, their own scores are only in `model.metrics`.
+MAX_LISTED = 30
 
 
 def lower_is_better(metric: str) -> bool:
@@ -50,7 +52,7 @@ def stated_score(card: Card) -> str:
 
 def score_remarks(card: Card, task: Task) -> list[str]:
     """Sentences to go with the test score: each target's own, and why one is undefined."""
-    each = card.metrics.get("per_target", {})
+    each = card.metrics.get("per_target", {}) if len(task.outputs) <= MAX_LISTED else {}
     scores = [
         f"{name}: test {METRICS[own['metric']]} {score_text(own['metric'], own['test'])}"
         + (f" {unit}." if (unit := task.unit_of(output)) else ".")

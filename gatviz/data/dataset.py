@@ -89,6 +89,12 @@ class Dataset:
         """The skipped records and the notes, as sentences."""
         return [*map(str, self.skipped), *self.notes]
 
+    @property
+    def roles(self) -> dict[str, str]:
+        """The column that was taken for each role."""
+        split = {"split": self.split_column} if self.split_column else {}
+        return {role: name for each in self.previews for role, name in each.roles.items()} | split
+
     def node_range(self, graph: int) -> range:
         """Where one graph's nodes stand among all nodes."""
         index = check_index(graph, len(self), "molecule" if self.molecules else "graph")

@@ -26,7 +26,10 @@ class Recorder:
 
     def capture(self) -> None:
         attention = record_around(self.run.model, self.run.data, self.node, self.graph)
-        frame = {"outputs": attention.outputs, "node_outputs": attention.node_outputs}
+        frame = {
+            "outputs": self.run.in_units(attention.outputs),
+            "node_outputs": self.run.in_units(attention.node_outputs, shares=True),
+        }
         for index, layer in enumerate(attention.layers):
             # Only what the picture shows: the edges into the node and its neighbours.
             frame[f"weights{index}"] = layer.weights[np.isin(layer.receivers, attention.nodes)]

@@ -45,4 +45,4 @@ def outputs_in_chunks(model: Model, graph: Graph, nodes: Tensor) -> Tensor:
         blocks = (receptive_field(graph, run, 1)[0] for run in receivers.split(runs.tolist()))
         h = torch.cat([model.stage(index)(h[block.nodes], block)[0] for block in blocks])
     assert isinstance(h, Tensor)
-    return model.read_out(h) + (0 if model.bias is None else model.bias)
+    return model.biased(model.read_out(h))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pkgutil
 import threading
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import NamedTuple, cast
 import torch
 from torch import Tensor, nn
 
+from gatviz.arguments import checked
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.changes import Changes
 from gatviz.config import Card, Metrics, ModelConfig
@@ -53,6 +55,7 @@ class Model(nn.Module):
     """`model(model.batch(model.adapt(graph), examples))` predicts those examples."""
 
     scale: Tensor
+    offset: Tensor | None
 
     def __init__(self, config: ModelConfig, card: Card | None = None) -> None:
         super().__init__()
@@ -72,6 +75,7 @@ class Model(nn.Module):
         # These two put outputs into the target's unit, so the network works near 0 ± 1.
         self.register_buffer("scale", torch.ones(outputs))
         self.bias = nn.Parameter(torch.zeros(outputs)) if self._rescales else None
+        self.register_buffer("offset", torch.zeros(outputs).double() if design.offset else None)
 
     def forward(self, batch: Batch, noise: Noise = None, steer: Steer | None = None) -> Pass:
         h, layers = self._embedded(batch.features, noise), []
@@ -83,7 +87,11 @@ class Model(nn.Module):
         if batch.pooling is not None:
             ones = totals.new_ones(len(batch.pooling), 1)
             totals = weighted_sum(ones, totals[:, None], batch.pooling).squeeze(1)
-        return Pass(totals if self.bias is None else totals + self.bias, node_outputs, layers)
+        return Pass(self.biased(totals), node_outputs, layers)
+
+    def biased(self, totals: Tensor) -> Tensor:
+        outputs = totals if self.bias is None else totals + self.bias
+        return outputs if self.offset is None else outputs + self.offset
 
     def take_in(self, features: Features) -> Features:
         """What the first layer gets, from an adapted graph's features."""
@@ -93,8 +101,22 @@ class Model(nn.Module):
         outputs = self.readout(h) if self.readout else h
         return outputs if self.bias is None else outputs * self.scale
 
+    def put_in_units(self, centre: Tensor, spread: Tensor) -> None:
+        """Make a model that learned standardised quantities give them in their own units."""
+        assert self.bias is not None
+        centre, spread = centre.to(self.device), spread.to(self.device)
+        self.scale = (self.scale * spread).float()
+        if self.config.design.offset:
+            self.offset, centre = centre, torch.zeros_like(centre)
+        self.bias.data = (self.bias.data * spread + centre).float()
+
     def adapt(self, graph: Graph, changes: Changes = ()) -> Graph:
         """The graph as this model sees it, on this model's device."""
+        if self.scale.dtype != torch.float32:
+            raise GatvizError(
+                f"A gatviz model runs in float32, and this one is {self.scale.dtype}. "
+                "Call model.float() first."
+            )
         design, graph = self.config.design, graph.to(self.device)
         if design.withheld:
             graph = replace(graph, features=graph.features.to_dense()[:, : -design.withheld])
@@ -138,8 +160,9 @@ class Model(nn.Module):
     @property
     def metrics(self) -> Metrics:
         """Scores on the split named by `model.card.split`."""
-        return self.provenance.metrics.copy()
+        return deepcopy(self.provenance.metrics)
 
+    @checked
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write a safetensors file that `gatviz.load_model` opens."""
         return write_weights(path, self.state_dict(), self.config, self.provenance)

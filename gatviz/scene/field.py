@@ -106,3 +106,8 @@ def take(values: np.ndarray, places: np.ndarray) -> np.ndarray:
 def numbers(values: np.ndarray, decimals: int = 5) -> list[float | None]:
     """Rounded for JSON, which has no NaN."""
     return [None if value != value else value for value in values.round(decimals).tolist()]
+
+
+def significant(values: np.ndarray) -> list[float | None]:
+    """The same for numbers in a user's unit, which may be of any size."""
+    return [None if value != value else float(f"{value:.6g}") for value in values.tolist()]

@@ -6,14 +6,19 @@ import numpy as np
 
 from gatviz.analysis.pushes import Parts, rest_name
 from gatviz.analysis.reach import SKIPS_LEFT_OUT, edge_flows
+from gatviz.attention.capture import own_model
+from gatviz.attention.record import Attention
 from gatviz.data.dataset import counted
 from gatviz.scene import scales
 from gatviz.scene.coats import Painter
-from gatviz.scene.field import numbers, take
+from gatviz.scene.field import numbers, significant, take
+from gatviz.scene.scales import push_text
 from gatviz.scene.types import Coat, Column, Legend, Spot
 
 # More numbers than this on a molecule would hide it.
 MAX_PRINTED_ATOMS = 40
+# No scale ends below this share of the usual size, so that noise is not magnified.
+NOISE = 0.01
 
 
 def contribution(
@@ -21,16 +26,20 @@ def contribution(
 ) -> tuple[Coat, Legend]:
     field, attention = painter.field, painter.field.attention
     task, on_atoms = attention.config.task, attention.config.task.level == "graph"
-    limit = _round_up(np.abs(parts.pushes).max(initial=0))
+    noise = NOISE * _usual_push(attention, parts.output)
+    limit = _round_up(np.abs(parts.pushes).max(initial=noise))
     by_node = np.full(attention.num_nodes, np.nan)
     by_node[parts.nodes] = parts.pushes
     on_edges = np.where((field.receivers == focus) & (not on_atoms), by_node[field.senders], np.nan)
     total, what = parts.pushes.sum(), task.outputs[parts.output]
-    unit = {"regression": task.unit, "classes": "log-odds" if len(task.outputs) == 2 else "logit"}
+    unit = {
+        "regression": task.unit_of(parts.output),
+        "classes": "log-odds" if len(task.outputs) == 2 else "logit",
+    }
     caption = (
-        f"{'Atoms' if attention.naming.molecule else 'Senders'} {_signed(total)}, "
-        f"{rest_name(attention)} {_signed(parts.rest)}: {unit.get(task.objective, 'logit')} "
-        f"{_signed(total + parts.rest)}."
+        f"{'Atoms' if attention.naming.molecule else 'Senders'} {push_text(total)}, "
+        f"{rest_name(attention)} {push_text(parts.rest)}: {unit.get(task.objective, 'logit')} "
+        f"{push_text(total + parts.rest)}."
     )
     coat = painter.amounts(
         "Contribution",
@@ -43,7 +52,8 @@ def contribution(
     meaning = f"How far it pushes {what} up or down."
     coat |= {
         "signed": True,
-        "column": Column(title="Push", help=meaning, values=numbers(by_node[rows])),
+        "values": significant(on_edges[painter.layout.drawn]),
+        "column": Column(title="Push", help=meaning, values=significant(by_node[rows])),
     }
     if on_atoms:
         coat["spots"] = _spots(
@@ -59,7 +69,7 @@ def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[Coat, Legend]:
     places = field.find(senders, receivers)
     on_edges = np.full(len(field), np.nan)
     on_edges[places[places >= 0]] = flows[places >= 0]
-    limit, layers = _round_up(flows.max(initial=0)), len(attention.layers)
+    limit, layers = _round_up(flows.max(initial=NOISE)), len(attention.layers)
     goal = "the whole graph" if start is None else "the centre"
     caption = f"In view: {np.nansum(on_edges[painter.layout.drawn]):.2f} of {flows.sum():.2f}."
     coat = painter.amounts(
@@ -85,7 +95,7 @@ def _spots(parts: Parts, limit: float, drawn: set[int]) -> list[Spot]:
             node=node,
             colour=int(colours[k]),
             radius=round(14 + 22 * math.sqrt(sizes[k]), 1),
-            text=_signed(parts.pushes[k]),
+            text=push_text(parts.pushes[k]),
             printed=k in printed,
         )
         for k, node in enumerate(parts.nodes.tolist())
@@ -93,12 +103,14 @@ def _spots(parts: Parts, limit: float, drawn: set[int]) -> list[Spot]:
     ]
 
 
+def _usual_push(attention: Attention, output: int) -> float:
+    """A quantity's pushes are in its own unit, whatever size that is."""
+    if attention.config.task.objective != "regression":
+        return 1.0
+    return abs(float(own_model(attention, "Contribution").scale[output])) or 1.0
+
+
 def _round_up(size: float) -> float:
-    """To 1, 2, 4 or 8 times a power of ten, and no lower than 0.01, so noise is not magnified."""
-    size = max(float(size), 0.01)
+    """To 1, 2, 4 or 8 times a power of ten."""
     power = 10.0 ** math.floor(math.log10(size))
     return next(step * power for step in (1, 2, 4, 8, 10) if step * power >= size)
-
-
-def _signed(value: float) -> str:
-    return f"{value:+.2f}".replace("-", "−") if round(value, 2) else "0.00"

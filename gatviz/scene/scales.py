@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from gatviz.catalogue.metrics import number_text
 from gatviz.data.dataset import NO_CLASS
 from gatviz.data.naming import Naming
 from gatviz.scene.types import Group, Legend
@@ -121,7 +122,7 @@ def flow_legend(limit: float) -> Legend:
 
 
 def _signed_ticks(ticks: np.ndarray) -> list[str]:
-    return [f"{tick:+.3g}".replace("-", "−") if round(tick, 9) else "0" for tick in ticks]
+    return [f"{tick:+.3g}".replace("-", "−") if tick else "0" for tick in ticks]
 
 
 def heads_legend(heads: int) -> Legend:
@@ -141,6 +142,11 @@ def _titled(title: str, magnify: float) -> str:
 def _step(signed: np.ndarray) -> np.ndarray:
     """-1 to 1, clipped, as a step of a ramp."""
     return np.rint((np.clip(np.nan_to_num(signed), -1, 1) + 1) * (STEPS - 1) / 2).astype(int)
+
+
+def push_text(value: float) -> str:
+    """Short enough to stand beside an atom."""
+    return number_text(value, signed=True, figures=2 if abs(value) < 1 else 3)
 
 
 def share_text(share: float) -> str:

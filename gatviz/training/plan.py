@@ -1,7 +1,7 @@
 """Settling what to train, from the data's defaults and the user's choices."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gatviz.catalogue.datasets import DATASETS, base_name
@@ -9,11 +9,14 @@ from gatviz.catalogue.recipes import RECIPES, Recipe, check_settings
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.config import ModelConfig
 from gatviz.data.dataset import Dataset
+from gatviz.data.split_column import FILE_SPLIT
 from gatviz.data.splits import split_names
 from gatviz.errors import GatvizError, check_index, look_up
 from gatviz.nn.all_pairs import fits_all_pairs
 
 FULL_BATCH_BYTES = 2e9
+# Past this multiple of its range, a quantity's size leaves float32 too few digits for the rest.
+MAX_OFFSET = 1000
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,8 @@ def make_plan(
         from gatviz.data.atom_features import COMPUTED_WIDTH
 
         chosen = chosen.changed({"withheld": COMPUTED_WIDTH})
-    config = ModelConfig(scorer, chosen.design, data.schema, data.task)
+    design = replace(chosen.design, offset=_far_from_zero(data))
+    config = ModelConfig(scorer, design, data.schema, data.task)
     seed = check_index(seed, 2**32, "seed")
     can_sample = data.task.level == "node" and not chosen.design.all_pairs
     if sampled and not can_sample:
@@ -64,6 +68,13 @@ def make_plan(
     return Plan(
         config, chosen, name, _key(dict.fromkeys(splits), split, "split"), seed, changes, sampled
     )
+
+
+def _far_from_zero(data: Dataset) -> bool:
+    if data.labels is None or data.task is None or data.task.objective != "regression":
+        return False
+    known = (column[column.isfinite()] for column in data.labels.t())
+    return any(0 < MAX_OFFSET * (v.max() - v.min()) < v.abs().max() for v in known if len(v))
 
 
 def _step_bytes(data: Dataset, recipe: Recipe) -> float:
@@ -92,8 +103,8 @@ def offered_recipes(data: Dataset) -> list[str]:
 
 
 def offered_splits(data: Dataset, recipe: Recipe) -> list[str]:
-    """The default first."""
-    return sorted(split_names(data), key=lambda name: name != recipe.split)
+    """The default first: the file's own, or else the recipe's."""
+    return sorted(split_names(data), key=lambda name: (name != FILE_SPLIT, name != recipe.split))
 
 
 def own_recipes(dataset: str) -> Mapping[str, Mapping[str, Any]]:

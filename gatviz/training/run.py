@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.config import Card, Metrics
+from gatviz.config import Card, Metrics, Scores
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split
 from gatviz.errors import GatvizError
@@ -19,7 +19,7 @@ from gatviz.nn.distance import head_distances
 from gatviz.nn.model import Model, seeded_model
 from gatviz.training.adam import Adam, descend
 from gatviz.training.batches import Batches, SampledBatches
-from gatviz.training.objectives import Objective, score
+from gatviz.training.objectives import Objective, as_intervals, exact, reported_score, score, stated
 from gatviz.training.plan import Plan
 from gatviz.training.stopping import BestEpoch
 
@@ -42,7 +42,10 @@ class Epoch:
 
 
 class Run:
-    """Iterate to train, then call `finish` for the model of the best epoch."""
+    """Iterate to train, then call `finish` for the model of the best epoch.
+
+    Until then, `model` gives quantities in standard units.
+    """
 
     def __init__(
         self, data: Dataset, plan: Plan, device: torch.device, watch_distance: bool = False
@@ -54,9 +57,12 @@ class Run:
         if empty := [name for name, part in split._asdict().items() if not len(part)]:
             raise GatvizError(f"The {empty[0]} set has no labelled examples. Check the masks.")
         with self._timed():
-            labels = data.labels.to(device)
+            labels = as_intervals(data.labels) if data.bounds is None else data.bounds
+            _check_learnable(plan, labels[split.train])
             self.objective = Objective(plan.config.task, labels[split.train], plan.recipe.robust)
-            self.model = _initial_model(plan, data, split.train, self.objective.spread).to(device)
+            labels = self.objective.standardised(labels).to(device)
+            self.spread = self.objective.spread.to(device)
+            self.model = _initial_model(plan, data, split.train).to(device)
             self.graph = self.model.adapt(data.graph)
             self.noise = torch.Generator(device).manual_seed(plan.seed)
             sizes = (plan.recipe.batch_size, SCORING_BATCH, SCORING_BATCH)
@@ -100,7 +106,9 @@ class Run:
         plan, recipe = self.plan, self.plan.recipe
         with self._timed():
             self.best.restore()
-            val, test = self._final_scores()
+            held_out = self._held_out()
+        task = plan.config.task
+        val, test = (reported_score(task.metric, *pair) for pair in held_out)
         metrics = Metrics(
             metric=plan.config.task.metric,
             val=val,
@@ -109,6 +117,8 @@ class Run:
             seconds=round(self.seconds, 3),
             device=self.model.device.type,
         )
+        if task.objective != "classes" and len(task.outputs) > 1:
+            metrics["per_target"] = _per_target(plan, held_out)
         names = ("rate", "weight_decay", "decay_on", "batch_size", "anneal", "keep", "patience")
         training = {name: recipe.setting(name) for name in names} | {
             "kept_epoch": int(self.best.epoch),
@@ -128,7 +138,15 @@ class Run:
         for parameter in self.model.parameters():
             # No longer a view of an optimiser's vector.
             parameter.data = parameter.data.clone()
+        if task.objective == "regression":
+            self.model.put_in_units(self.objective.centre, self.objective.spread)
         return self.model.requires_grad_(False).eval()
+
+    def in_units(self, outputs: np.ndarray, shares: bool = False) -> np.ndarray:
+        """The unfinished model's outputs, or its nodes' shares of them, in the task's units."""
+        centre, spread = self.objective.centre.numpy(), self.objective.spread.numpy()
+        converted = outputs * spread + (0 if shares else centre)
+        return converted if self.plan.config.design.offset else converted.astype(outputs.dtype)
 
     @torch.no_grad()
     def evaluate(
@@ -149,7 +167,7 @@ class Run:
         distance = torch.stack(distances).mean() if watch else joined.new_full((), math.nan)
         return (
             self.objective.loss(joined, labels),
-            score(self.plan.config.task.metric, joined, labels),
+            score(self.plan.config.task.metric, *self._scored(joined, labels)),
             distance,
         )
 
@@ -173,21 +191,25 @@ class Run:
         )
         return torch.cat([figures, self.best.offer(self.epochs, figures[1], figures[2])[None]])
 
-    def _final_scores(self) -> list[float]:
-        """Validation and test, always on whole neighbourhoods."""
+    def _scored(self, outputs: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """As scores take them: with no bounds, and with errors in the task's units."""
+        if self.plan.config.task.objective != "regression":
+            return outputs, exact(labels)
+        return outputs * self.spread, exact(labels) * self.spread
+
+    @torch.no_grad()
+    def _held_out(self) -> list[tuple[Tensor, Tensor]]:
+        """Outputs and labels for validation and test, always on whole neighbourhoods."""
         parts = (self.val, self.test)
-        if not self.plan.sampled:
-            return [float(self.evaluate(part)[1]) for part in parts]
-        nodes, metric = (
-            torch.cat([p.examples for p in parts]).unique(),
-            self.plan.config.task.metric,
-        )
-        outputs = outputs_in_chunks(self.model, self.graph, nodes)
+        if self.plan.sampled:
+            nodes = torch.cat([part.examples for part in parts]).unique()
+            joined = outputs_in_chunks(self.model, self.graph, nodes)
+            outputs = [joined[torch.searchsorted(nodes, part.examples)] for part in parts]
+        else:
+            outputs = [torch.cat([self.model(b).outputs for b, _ in part.fixed]) for part in parts]
         return [
-            float(
-                score(metric, outputs[torch.searchsorted(nodes, p.examples)], p.labels[p.examples])
-            )
-            for p in parts
+            self._scored(found, part.labels[part.examples])
+            for found, part in zip(outputs, parts, strict=True)
         ]
 
     def _rate(self, epochs_done: float) -> float:
@@ -229,14 +251,33 @@ def _unless_diverged(epoch: Epoch) -> Epoch:
     return epoch
 
 
-def _initial_model(plan: Plan, data: Dataset, train: Tensor, spread: Tensor) -> Model:
-    model, task = seeded_model(plan.config, plan.seed), plan.config.task
-    if model.bias is None or data.labels is None:
-        return model
-    if task.objective == "regression":
-        model.bias.data = data.labels[train].mean(0)
-        model.scale = spread.cpu()
-    if task.level == "graph":
+def _check_learnable(plan: Plan, labels: Tensor) -> None:
+    task = plan.config.task
+    if task.objective == "classes":
+        if (labels == labels[0]).all():
+            raise GatvizError(
+                f"Every training example is of one class, {task.outputs[int(labels[0])]!r}, so "
+                "there is nothing to learn. Add examples of another class."
+            )
+    elif lacking := stated(labels).isnan().all(0).nonzero().flatten().tolist():
+        raise GatvizError(
+            f"No training example has a value of {task.outputs[lacking[0]]!r}. Leave it out."
+        )
+
+
+def _per_target(plan: Plan, held_out: list[tuple[Tensor, Tensor]]) -> dict[str, Scores]:
+    task, scores = plan.config.task, {}
+    metric = "rmse" if task.objective == "regression" else task.metric
+    for k, name in enumerate(task.outputs):
+        val, test = (reported_score(metric, *(each[:, [k]] for each in pair)) for pair in held_out)
+        scores[name] = Scores(metric=metric, val=val, test=test)
+    return scores
+
+
+def _initial_model(plan: Plan, data: Dataset, train: Tensor) -> Model:
+    model = seeded_model(plan.config, plan.seed)
+    model.offset = None
+    if plan.config.task.level == "graph":
         # A sum over the nodes would otherwise start as large as the graph.
         model.scale = model.scale / data.graph.parts.diff()[train].float().mean()
     return model

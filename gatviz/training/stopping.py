@@ -8,6 +8,7 @@ import math
 import torch
 from torch import Tensor
 
+from gatviz.catalogue.metrics import lower_is_better
 from gatviz.training.plan import Plan
 
 
@@ -16,7 +17,10 @@ class BestEpoch:
         self.parameters, recipe, device = parameters, plan.recipe, parameters[0].device
         self.kept = [parameter.clone() for parameter in self.parameters]
         self.patience = recipe.patience or math.inf
-        self.sign = -1 if plan.config.task.metric == "rmse" else 1
+        task = plan.config.task
+        self.sign = -1 if lower_is_better(task.metric) else 1
+        # One RMSE over several quantities depends on their units, and the loss does not.
+        self.by_loss = task.metric == "rmse" and len(task.outputs) > 1
         # Which of the loss and the score count. With neither, the last epoch is kept.
         counts = [recipe.keep in (name, "both") for name in ("loss", "score")]
         self.ignored = ~torch.tensor(counts, device=device)
@@ -25,6 +29,7 @@ class BestEpoch:
 
     def offer(self, epoch: int, loss: Tensor, score: Tensor) -> Tensor:
         """Returns whether patience has run out. Epochs after that change nothing."""
+        score = loss if self.by_loss else score
         # A score can be undefined, as AUC is with one class; the loss then stands in.
         merits = torch.stack([-loss, (self.sign * score).where(~score.isnan(), -loss)])
         bests, going = merits >= self.records, self.waited < self.patience

@@ -7,6 +7,7 @@ import streamlit as st
 
 from gatviz import analysis
 from gatviz.attention.capture import survey
+from gatviz.catalogue.metrics import number_text
 from gatviz.data.dataset import Dataset
 from gatviz.ui import controls, resources
 from gatviz.ui.controls import Choice
@@ -56,7 +57,7 @@ def _lists(choice: Choice, data: Dataset, go: Open) -> None:
             )
             st.button(
                 f"**{noun.capitalize()} {plain(row.name[:30])}**{within}, layer {row.layer}: "
-                f"{row.value:.2f}",
+                f"{number_text(row.value)}",
                 key=f"find.{row.Index}",
                 type="tertiary",
                 on_click=go,

@@ -5,7 +5,7 @@ from functools import lru_cache
 import streamlit as st
 
 from gatviz.catalogue.datasets import dataset_title
-from gatviz.catalogue.metrics import METRICS, score_heading, score_text, stated_score
+from gatviz.catalogue.metrics import METRICS, score_heading, score_remarks, score_text, stated_score
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.catalogue.shipped import SUFFIX
@@ -115,7 +115,7 @@ def _results(job: Job, models: list[Entry]) -> None:
     curves, card = job.curves(), models[0].card
     unit = f", in {unit}" if (unit := models[0].config.task.unit) else ""
     st.caption(
-        f"**{plain(dataset_title(card.dataset))}: test {score_heading(card)}{unit}.** "
+        f"**{plain(dataset_title(card.dataset))}: test {score_heading(card)}{plain(unit)}.** "
         "Each model is its best epoch on validation. This is one seed, so small gaps may be chance."
     )
     for column, entry in zip(st.columns(len(models)), models, strict=True):
@@ -128,6 +128,8 @@ def _results(job: Job, models: list[Entry]) -> None:
                 f"distance from uniform {distance:.3f}. "
                 f"Epoch {kept:,} of {metrics['epochs']:,}; {metrics['seconds']:.1f} s."
             )
+            if remarks := score_remarks(entry.card, entry.config.task):
+                st.caption("  \n".join(map(plain, remarks)))
 
 
 @st.fragment

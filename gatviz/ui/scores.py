@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gatviz.catalogue.datasets import dataset_title
-from gatviz.catalogue.metrics import score_heading, stated_score
+from gatviz.catalogue.metrics import score_heading, score_remarks, stated_score
 from gatviz.devices import choose_device, describe_device
 from gatviz.nn.distance import FLAT
 from gatviz.ui.controls import Choice
@@ -18,6 +18,7 @@ def show_scores(choice: Choice, distances: list[float] | None = None) -> None:
         score = f"{plain(entry.name)} **{stated_score(entry.card)}**{unit}"
         groups.setdefault(heading, []).append(score)
     sentences = [f"{plain(heading)}, {', '.join(scores)}." for heading, scores in groups.items()]
+    sentences += map(plain, score_remarks(choice.model.card, choice.model.config.task))
     if distances and choice.model.config.scorer != "gcn":
         sentences.append(_flatness(sum(distances) / len(distances)))
     sentences.append(f"Running on the {plain(describe_device(choose_device()))}.")

@@ -33,7 +33,7 @@ def side_by_side(titles: Sequence[str], height: int, gap: float = 0.055) -> dict
         left = (plot - 1) * (1 + gap) / len(titles)
         domain = [left, min(left + (1 + gap) / len(titles) - gap, 1)]
         layout[f"xaxis{plot}"] = {"domain": domain, "anchor": f"y{plot}"}
-        layout[f"yaxis{plot}"] = {"anchor": f"x{plot}", "hoverformat": ".3f"}
+        layout[f"yaxis{plot}"] = {"anchor": f"x{plot}", "hoverformat": ".3~g"}
         place = {"x": left, "y": 1, "xref": "paper", "yref": "paper", "yshift": 6}
         anchors = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
         layout["annotations"].append({"text": f"<b>{title}</b>", **place, **anchors})

@@ -71,7 +71,7 @@ def importance_chart(table: pd.DataFrame, metric: str) -> go.Figure:
     )
     layout["yaxis1"]["autorange"] = "reversed"
     layout["xaxis1"] |= {
-        "tickformat": ".1%" if metric == "accuracy" else ".3f",
+        "tickformat": ".1%" if metric == "accuracy" else ".3~g",
         "zeroline": True,
         "showgrid": True,
     }

@@ -6,6 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from gatviz.scene import scales
+from gatviz.scene.field import significant
 from gatviz.views.chart_style import colour_scale, inert
 
 _SYMBOLS = {"dot": "circle", "triangle": "triangle-up", "triangleDown": "triangle-down"}
@@ -42,7 +43,7 @@ def map_chart(points: pd.DataFrame, colour: str, classes: Sequence[str]) -> go.F
             "cmin": 0,
             "colorbar": {"thickness": 10},
         }
-        traces = [marks(rows, colour, color=rows[colour].round(3).tolist(), **scale)]
+        traces = [marks(rows, colour, color=significant(rows[colour].to_numpy(float)), **scale)]
     hidden = {"visible": False}
     layout = {"height": 380, "margin": dict.fromkeys("lrtb", 4), "xaxis": hidden, "yaxis": hidden}
     return go.Figure(traces, layout | {"legend": {"orientation": "h", "y": 0}, "dragmode": "pan"})

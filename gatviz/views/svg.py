@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from gatviz.scene.scales import push_text
 from gatviz.scene.types import Coat, Edge, Legend, Node, Scene
 
 INK, MUTED, GREY = "#22252b", "#666a72", "#a9adb4"
@@ -117,9 +118,8 @@ def _labels(scene: Scene, coat: Coat, nodes: dict[int, Node], unit: float) -> It
         edge, value = scene["edges"][index], coat["values"][index]
         assert edge["label_at"] and value is not None
         decimals = max(scene["decimals"], 3 * (0 < abs(value) < 0.005))
-        text = "self " * bool(edge["ring"]) + f"{value:{'+' * coat['signed']}.{decimals}f}".replace(
-            "-", "−"
-        )
+        number = push_text(value) if coat["signed"] else f"{value:.{decimals}f}"
+        text = "self " * bool(edge["ring"]) + number
         (x, y), width = edge["label_at"], (6.2 * len(text) + 8) * unit
         paint = f'rx="{8 * unit:.1f}" fill="#fff" stroke="#c4c4c4" stroke-width="{unit:.2f}"'
         yield _box(x - width / 2, y - 8 * unit, width, 16 * unit, paint)

@@ -25,7 +25,7 @@ def training_curves(curves: Mapping[str, Sequence[Mapping[str, float]]], metric:
             traces.append(
                 go.Scatter(
                     x=[epoch["number"] for epoch in shown],
-                    y=[round(epoch[measure], 5) for epoch in shown],
+                    y=[float(f"{epoch[measure]:.5g}") for epoch in shown],
                     mode="lines",
                     line=line,
                     name=SCORERS[scorer].title,

@@ -123,6 +123,24 @@ def test_a_two_mode_pajek_matrix():
     assert arcs(raw) == {("1", "3"): 1, ("3", "1"): 1, ("2", "5"): 2.5, ("5", "2"): 2.5}
 
 
+@pytest.mark.parametrize("header", ["Gene 1\tInteraction\tGene 2", "source\ttype\ttarget"])
+def test_below_a_header_sif_has_one_target_on_a_line(header):
+    raw = read(".sif", f"{header}\tPubMed\na\tpp\tb\t123\nb\tpd\tc\t456\n")
+    assert (list(raw.index), len(raw.sources)) == ([*"abc"], 2)
+
+
+@pytest.mark.parametrize("written", [int, float, str])
+def test_json_links_by_place(written):
+    links = [{"source": written(0), "target": written(1)}]
+    raw = read(".json", json.dumps({"nodes": [{"name": "a"}, {"name": "b"}], "links": links}))
+    assert set(arcs(raw)) == {("a", "b"), ("b", "a")}
+
+
+def test_a_symmetric_matrix_that_states_both_triangles_keeps_its_weights():
+    text = "%MatrixMarket matrix coordinate integer symmetric\n3 3 3\n1 2 .5\n2 1 .5\n3 1 0"
+    assert arcs(read(".mtx", text)) == {("1", "2"): 0.5, ("2", "1"): 0.5}
+
+
 def test_cytoscape_elements_in_one_list():
     elements = [{"data": {"source": "b", "target": "a"}}, *({"data": {"id": k}} for k in "abc")]
     for document in (elements, {"elements": elements}):

@@ -73,11 +73,10 @@ def _add_node(graph: RawGraph, node: Any, place: int, nested: set[str]) -> str:
 def _add_links(graph: RawGraph, rows: list[dict[str, Any]], places: list[str]) -> None:
     ends = [(row.get("source", row.get("from")), row.get("target", row.get("to"))) for row in rows]
     # Older files point at places in the node list. Ids win if they explain as many ends.
-    flat = [end for pair in ends for end in pair]
-    as_places = sum(type(end) is int and 0 <= end < len(places) for end in flat)
-    known = {name: name for name in graph.index}
-    if as_places > sum(cell_text(end) in known for end in flat):
-        known = {str(place): name for place, name in enumerate(places)}
+    flat = [cell_text(end) for pair in ends for end in pair]
+    by_id = {name: name for name in graph.index}
+    by_place = {str(place): name for place, name in enumerate(places)}
+    known = max(by_id, by_place, key=lambda names: sum(end in names for end in flat))
     for number, (row, pair) in enumerate(zip(rows, ends, strict=True), 1):
         if all(cell_text(end) in known for end in pair):
             graph.add_edge(known[cell_text(pair[0])], known[cell_text(pair[1])], weight_of(row))

@@ -15,10 +15,9 @@ def flattened(xml: str) -> tuple[str, list[str]]:
     for element in root.iter():
         if not element.tag.startswith("{"):
             element.tag = NAMESPACE + element.tag
-    top, *others = root.findall(GRAPH) or [None]
-    if top is None:
+    if (top := root.find(GRAPH)) is None:
         raise ValueError("it has no <graph>")
-    if others:
+    if len(root.findall(GRAPH)) > 1:
         notes.append("The file has several graphs; only the first, with its groups, was read.")
     if top.find(f".//{HYPEREDGE}") is not None:
         raise ValueError("it has hyperedges, and gatviz reads only edges between two nodes")

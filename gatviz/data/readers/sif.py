@@ -8,26 +8,30 @@ from gatviz.data.readers.upload import Upload
 from gatviz.errors import GatvizError
 
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
-_TYPE_HEADING = re.compile(r"(interaction|relation(ship)?|edge)?[ _]?(type)?", re.IGNORECASE)
+_TYPE_HEADING = re.compile(r"(interaction|relation(ship)?|edge)([ _]?type)?|type", re.IGNORECASE)
 _END_HEADING = re.compile(r"(source|target|from|to|participant|node)[ _]?[ab12]?", re.IGNORECASE)
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def read_sif(upload: Upload) -> RawGraph:
     graph, rows = RawGraph(), _rows(upload.text)
-    if rows and _is_header(rows[min(rows)]):
-        if extra := rows.pop(min(rows))[3:]:
-            graph.notes.append(f"These columns were not used: {listed(extra)}.")
+    if rows and _has_header(list(rows.values())):
+        header = rows.pop(min(rows))
+        unused = f" These columns were not used: {listed(header[3:])}." if header[3:] else ""
+        graph.notes.append(f"The line of {listed(header[:3])} was read as a header.{unused}")
         rows = {number: cells[:3] for number, cells in rows.items()}
     _check_shape(upload.name, list(rows.values()))
     for number, cells in rows.items():
-        if len(cells) == 2 or not cells[0]:
+        if len(cells) == 2 or not all(cells[:3:2]):
             cause = "it needs a source, a type of interaction and a target"
             graph.skipped.append(Skipped(f"line {number}", cause, cells[0]))
             continue
         graph.add_node(cells[0])
         for target in filter(None, cells[2:]):
             graph.add_edge(cells[0], target)
+    linked = {*graph.sources, *graph.targets}
+    if lone := [name for name, node in graph.index.items() if node not in linked]:
+        graph.notes.append(f"These lines were read as nodes with no edges: {listed(lone)}.")
     if types := sorted({cells[1] for cells in rows.values() if len(cells) > 2}):
         graph.notes.append(
             f"All types of interaction ({listed(types)}) count alike. SIF does not say which have "
@@ -56,11 +60,13 @@ def _rows(text: str) -> dict[int, list[str]]:
     }
 
 
-def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 2 and all(
-        heading.fullmatch(cell)
-        for heading, cell in zip((_END_HEADING, _TYPE_HEADING, _END_HEADING), cells, strict=False)
-    )
+def _has_header(rows: list[list[str]]) -> bool:
+    """Its words are headings, or else name a type and two nodes that no other line has."""
+    first, *rest = rows
+    if len(first) < 3 or not _TYPE_HEADING.fullmatch(first[1]):
+        return False
+    unused = rest and all(set(first).isdisjoint(cells) for cells in rest)
+    return bool(unused) or all(map(_END_HEADING.fullmatch, first[:3:2]))
 
 
 def _check_shape(name: str, rows: list[list[str]]) -> None:

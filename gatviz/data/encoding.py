@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy import sparse
 
 from gatviz.data.dataset import listed
 from gatviz.data.readers.numbers import is_missing, is_numeric, parse_numbers
@@ -106,6 +105,8 @@ def _words(column: Sequence[str]) -> set[str]:
 
 def structure_of(edge_index: np.ndarray, ids: Sequence[str]) -> np.ndarray:
     """Degrees, and a position: random numbers smoothed along the edges, so near nodes are alike."""
+    from scipy import sparse
+
     count = len(ids)
     heard = sparse.csr_array(
         (np.ones(edge_index.shape[1], np.float32), edge_index[::-1]), (count, count)

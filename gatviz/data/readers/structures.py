@@ -7,6 +7,7 @@ from rdkit import Chem, rdBase
 MAX_ATOMS = 1000
 # RDKit's parsers slow down on very long input, so it is refused before they see it.
 MAX_SMILES_LENGTH = 20 * MAX_ATOMS
+_NOTE = "_note"
 _IDENTIFIERS = {
     "an InChIKey": re.compile(r"(InChIKey=)?[A-Z]{14}-[A-Z]{8}[SN]A-[A-Z]"),
     "a CAS number": re.compile(r"(CAS[-:# ]*(RN|No\.?)?[: ]*)?\d{2,7}-\d\d-\d", re.IGNORECASE),
@@ -27,19 +28,34 @@ def parse_structure(text: str) -> Chem.Mol:
 
 
 def parse_inchi(text: str) -> Chem.Mol:
-    from rdkit.Chem.MolStandardize import rdMolStandardize
-
     with rdBase.BlockLogs():
         molecule = Chem.MolFromInchi(text) if len(text) <= MAX_SMILES_LENGTH else None
         if molecule is None:
             raise BadRecord("it is not a valid InChI")
-        # InChI leaves open where mobile hydrogens sit, and RDKit reads amides as imidic acids.
-        if "(H" not in text or "/f" in text:
-            return molecule
-        tautomers = rdMolStandardize.TautomerEnumerator()
-        tautomers.SetMaxTautomers(100)
-        tautomers.SetRemoveSp3Stereo(False)
-        return tautomers.Canonicalize(molecule)
+        return molecule if "(H" not in text or "/f" in text else _usual_tautomer(molecule)
+
+
+def _usual_tautomer(molecule: Chem.Mol) -> Chem.Mol:
+    """InChI leaves open where mobile hydrogens sit, and RDKit reads amides as imidic acids.
+
+    Only those hydrogens may move: a tautomer with another InChI is another molecule.
+    """
+    from rdkit.Chem.MolStandardize import rdMolStandardize
+
+    settings = rdMolStandardize.CleanupParameters()
+    settings.maxTautomers = 200
+    settings.tautomerRemoveSp3Stereo = settings.tautomerRemoveBondStereo = False
+    enumerator = rdMolStandardize.TautomerEnumerator(settings)
+    inchi = Chem.MolToInchi(molecule)
+    carbonyl, imine, amide = map(Chem.MolFromSmarts, ("[#6]=O", "c=N", "[#7;!H0][#6]=[O,S]"))
+
+    def usualness(form: Chem.Mol) -> tuple[int, ...]:
+        # RDKit's score alone prefers an oxime to a hydroxamic acid, and an imine to an aminoazine.
+        counts = [len(form.GetSubstructMatches(group)) for group in (carbonyl, imine, amide)]
+        return counts[0], -counts[1], enumerator.ScoreTautomer(form), counts[2]
+
+    ranked = sorted(enumerator.Enumerate(molecule), key=usualness, reverse=True)
+    return next((form for form in ranked if Chem.MolToInchi(form) == inchi), molecule)
 
 
 def parse_smiles(text: str) -> Chem.Mol:
@@ -68,11 +84,20 @@ def parse_mol_block(block: str) -> Chem.Mol:
         raise BadRecord("the record is cut off, or is not a MOL block: it has no 'M  END' line")
     # The title may be blank and must stay, but a blank line before the end stops RDKit.
     block = re.sub(r"\n\s*\n(?=M  END)", "\n", block)
+    # Open Babel writes a V3000 hashed or wavy bond with its V2000 number.
+    block = re.sub(r"(?<= CFG=)[46]\b", lambda code: {"4": "2", "6": "3"}[code[0]], block)
     with rdBase.BlockLogs():
         molecule = Chem.MolFromMolBlock(block, sanitize=False, removeHs=False, strictParsing=False)
     if molecule is None:
         raise BadRecord("its atom or bond table is malformed")
     return molecule
+
+
+def add_note(molecule: Chem.Mol, note: str) -> None:
+    """Leave what a user should know about how a molecule was read, for `tidy` to return."""
+    molecule.SetProp(
+        _NOTE, f"{molecule.GetProp(_NOTE)}; {note}" if molecule.HasProp(_NOTE) else note
+    )
 
 
 def tidy(raw: Chem.Mol) -> tuple[Chem.Mol, str | None]:
@@ -82,7 +107,7 @@ def tidy(raw: Chem.Mol) -> tuple[Chem.Mol, str | None]:
     if not raw.GetNumAtoms():
         raise BadRecord("it has no atoms")
     with rdBase.BlockLogs():
-        _sanitise(raw)
+        sanitise(raw)
         has_hydrogens = raw.GetNumAtoms() > raw.GetNumHeavyAtoms()
         molecule = Chem.RemoveAllHs(raw) if has_hydrogens else raw
         Chem.AssignStereochemistry(molecule, cleanIt=True)
@@ -90,12 +115,13 @@ def tidy(raw: Chem.Mol) -> tuple[Chem.Mol, str | None]:
         raise BadRecord("it has only hydrogen atoms, which are not nodes")
     if has_hydrogens and len(Chem.GetMolFrags(molecule)) < len(Chem.GetMolFrags(raw)):
         return molecule, "a fragment made only of hydrogen was removed with the other hydrogens"
-    return molecule, None
+    return molecule, raw.GetProp(_NOTE) if raw.HasProp(_NOTE) else None
 
 
-def _sanitise(molecule: Chem.Mol) -> None:
+def sanitise(molecule: Chem.Mol) -> None:
     try:
-        Chem.SanitizeMol(molecule)
+        with rdBase.BlockLogs():
+            Chem.SanitizeMol(molecule)
     except Chem.AtomValenceException as error:
         atom = molecule.GetAtomWithIdx(error.cause.GetAtomIdx())
         raise BadRecord(

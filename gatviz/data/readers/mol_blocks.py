@@ -8,7 +8,8 @@ from gatviz.data.readers.records import Record
 from gatviz.data.readers.structures import parse_mol_block
 
 _COUNTS_LINE = re.compile(r"^[ \d]{6}.*V[23]000\s*$", re.IGNORECASE)
-_FIELD = re.compile(r"^>[^<\n]*<(.+)>.*\n((?:[^>\n].*\n?)*)", re.MULTILINE)
+# A value runs to a blank line or the next heading. It may itself start with ">", as a bound does.
+_FIELD = re.compile(r"^>[^<\n]*<(.+)>.*\n((?:(?!>[^<\n]*<.+>).+\n?)*)", re.MULTILINE)
 
 
 def read_blocks(text: str) -> Iterator[Record]:

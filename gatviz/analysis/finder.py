@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from gatviz.analysis.scoring import errors
 from gatviz.analysis.shares import Shares
 from gatviz.attention.record import Attention
 from gatviz.attention.same_graph import check_same_graph
@@ -65,13 +66,12 @@ def node_map(attention: Attention) -> pd.DataFrame:
     )
     x, y = (joined @ np.linalg.eigh(joined.T @ joined)[1][:, :-3:-1]).T
     sharpness = _measures(attention).query("list == 'sharpest'").groupby("node").value.max()
-    errors = _errors(attention)[_rows_of(attention, nodes)]
     frame = pd.DataFrame(
         {
             "node": nodes,
             "x": x,
             "y": y,
-            "error": errors,
+            "error": errors(attention)[_rows_of(attention, nodes)],
             "sharpness": sharpness.reindex(nodes).to_numpy(),
         }
     )
@@ -115,7 +115,7 @@ def _contest(attention: Attention, twin: Attention, measures: pd.DataFrame) -> p
     sharpest = sharpest.assign(row=_rows_of(attention, sharpest.node.to_numpy())).drop_duplicates(
         "row"
     )
-    lead = _errors(twin) - _errors(attention)
+    lead = errors(twin) - errors(attention)
     if attention.config.task.objective == "classes":
         ours, theirs = (each.outputs.argmax(1) == attention.labels for each in (attention, twin))
         lead = np.abs(lead) * (ours.astype(int) - theirs)
@@ -123,15 +123,6 @@ def _contest(attention: Attention, twin: Attention, measures: pd.DataFrame) -> p
     return sharpest.assign(
         list=np.where(value > 0, "beats_gcn", "loses_to_gcn"), value=np.abs(value)
     )
-
-
-def _errors(attention: Attention) -> np.ndarray:
-    if not attention.fits_labels:
-        return np.full(len(attention.outputs), np.nan)
-    prediction, labels = attention.prediction, attention.labels
-    if attention.config.task.objective != "classes":
-        return np.abs(prediction - labels).mean(1)
-    return np.where(labels < 0, np.nan, 1 - prediction[np.arange(len(labels)), labels])
 
 
 def _rows_of(attention: Attention, nodes: np.ndarray) -> np.ndarray:

@@ -12,9 +12,8 @@ from gatviz.attention.foreign import Foreign, unavailable
 from gatviz.attention.foreign_record import record_foreign
 from gatviz.attention.record import Attention, LayerAttention, frozen
 from gatviz.changes import Change, Changes, as_changes, numbers_of
-from gatviz.config import ModelConfig, Schema
 from gatviz.data.dataset import Dataset
-from gatviz.data.from_pyg import GIVEN, as_dataset, one_pyg_graph
+from gatviz.data.from_pyg import as_dataset, one_pyg_graph
 from gatviz.data.masks import chosen_nodes
 from gatviz.data.node_features import as_model_sees
 from gatviz.data.splits import get_split, split_names
@@ -164,25 +163,6 @@ def _record_own(
         changes,
         None if skip is None else frozen(skip),
     )
-
-
-def check_features(config: ModelConfig, data: Dataset) -> None:
-    """Refuse data whose features are not the ones that a model learned from."""
-    wanted, found = config.schema, data.schema
-    named = GIVEN not in (wanted.name, found.name)
-    same_kind = (wanted.name, wanted.version) == (found.name, found.version)
-    same_edges = wanted.edge_width in (0, found.edge_width)
-    if wanted.node_width != found.node_width or not same_edges or (named and not same_kind):
-        raise GatvizError(
-            f"The model was made for other features. It expects {_describe(wanted)}, and this "
-            f"data has {_describe(found)}. Choose a model trained on this data, or train one."
-        )
-
-
-def _describe(schema: Schema) -> str:
-    edges = f" and {schema.edge_width} for each edge" if schema.edge_width else ""
-    kind = "" if schema.name == GIVEN else f" ({schema.name}, version {schema.version})"
-    return f"{schema.node_width:,} for each node{edges}{kind}"
 
 
 def _chosen_nodes(nodes: Iterable[Any] | None, size: int) -> np.ndarray:

@@ -100,7 +100,8 @@ class Attention:
         alike = (
             len(ours.outputs) == len(theirs.outputs) if unnamed else ours.outputs == theirs.outputs
         )
-        return alike and (ours.level, ours.objective) == (theirs.level, theirs.objective)
+        same_kind = (ours.level, ours.objective) == (theirs.level, theirs.objective)
+        return alike and same_kind and ours.on_scale_of(theirs)
 
     @property
     def labels(self) -> np.ndarray:

@@ -129,7 +129,9 @@ def _train_options(train: argparse.ArgumentParser) -> None:
         action="append",
         help="a column, or crippen, gasteiger or communities; may be repeated",
     )
-    train.add_argument("--kind", choices=("regression", "classes"), help="default: by the values")
+    train.add_argument(
+        "--kind", choices=("regression", "classes", "log", "linear"), help="default: by the values"
+    )
     train.add_argument("--split", help="public, full, random or scaffold, where the data has it")
     train.add_argument(
         "--out", metavar="FILE", help=".safetensors; default: a new file in your data folder"

@@ -8,7 +8,13 @@ from datetime import datetime
 from tqdm import tqdm
 
 from gatviz.catalogue.datasets import dataset_title
-from gatviz.catalogue.metrics import score_heading, score_text, stated_score
+from gatviz.catalogue.metrics import (
+    number_text,
+    score_heading,
+    score_remarks,
+    score_text,
+    stated_score,
+)
 from gatviz.catalogue.recipes import SETTINGS
 from gatviz.catalogue.scorers import model_title
 from gatviz.catalogue.shipped import SUFFIX
@@ -40,12 +46,18 @@ def _save_and_report(model: Model, options: Namespace) -> None:
     stem = f"{card.dataset}-{model.config.scorer}-{datetime.now():%Y%m%d-%H%M%S-%f}"
     path = model.save(options.out or state_dir() / "models" / f"{stem}{SUFFIX}")
     print(f"Saved {path}", file=sys.stderr)
+    if options.json:
+        # JSON has no NaN, so an undefined score becomes null.
+        print(json.dumps(json.loads(json.dumps(metrics), parse_constant=lambda _: None)))
+        return
+    task = model.config.task
+    score = f"{stated_score(card)} {task.unit if task.metric == 'rmse' else ''}".rstrip()
     summary = (
         f"{model_title(model.config)} on {dataset_title(card.dataset)}: test {score_heading(card)} "
-        f"{stated_score(card)} (validation {score_text(metrics['metric'], metrics['val'])}), "
+        f"{score} (validation {score_text(metrics['metric'], metrics['val'])}), "
         f"after {metrics['epochs']} epochs and {metrics['seconds']:.1f} s on {metrics['device']}."
     )
-    print(json.dumps(metrics) if options.json else summary)
+    print(summary, *score_remarks(card, task), sep="\n")
 
 
 def _train_with_progress(options: Namespace) -> Model:
@@ -55,14 +67,17 @@ def _train_with_progress(options: Namespace) -> Model:
 
         read, data = data, with_target(data, options.target, options.kind)
         given["target"] = None
-        print(*data.notes[len(read.notes) :], sep="\n", file=sys.stderr)
+        for note in data.notes:
+            if note not in read.notes:
+                print(note, file=sys.stderr)
     choices = ("scorer", "recipe", "seed", "device", "target", "split", *SETTINGS)
     # The delay keeps the bar from appearing ahead of a refusal.
     with tqdm(unit=" epochs", leave=False, delay=0.05) as bar:
 
         def report(epoch: Epoch, most: int) -> None:
             bar.total = most
-            bar.set_postfix(loss=f"{epoch.loss:.3f}", val=f"{epoch.val_score:.3f}", refresh=False)
+            loss, val = number_text(epoch.loss), number_text(epoch.val_score)
+            bar.set_postfix(loss=loss, val=val, refresh=False)
             bar.update()
 
         return train(

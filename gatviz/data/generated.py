@@ -27,7 +27,9 @@ def karate(name: str, row: DatasetRow) -> Dataset:
     sides = np.stack([shuffle(np.flatnonzero(labels == side)) for side in range(2)])
     parts = (torch.from_numpy(np.sort(part, axis=None)) for part in np.split(sides, [4, 8], axis=1))
     splits = {row.split: Split(*parts)}
-    return Dataset(name, graph, schema_of(name, graph), row.task, torch.from_numpy(labels), splits)
+    return Dataset(
+        name, graph, schema_of(name, graph), row.task, torch.from_numpy(labels), splits=splits
+    )
 
 
 def lookup(name: str, row: DatasetRow) -> Dataset:
@@ -62,7 +64,7 @@ def lookup(name: str, row: DatasetRow) -> Dataset:
         + [f"{letter}={value}" for letter, value in zip(alphabet, held_values, strict=True)]
     ]
     schema, splits = schema_of(name, graph), {row.split: split}
-    return Dataset(name, graph, schema, row.task, labels, splits, node_names=names)
+    return Dataset(name, graph, schema, row.task, labels, splits=splits, node_names=names)
 
 
 def with_random_edges(data: Dataset, ratio: float = 1.0, seed: int = 0) -> Dataset:

@@ -18,7 +18,7 @@ HELD_OUT_EVERY = 10
 def as_array(values: Any, name: str) -> np.ndarray:
     if isinstance(values, Tensor):
         values = values.detach().cpu().to_dense()
-        return np.atleast_1d((values.double() if values.is_floating_point() else values).numpy())
+        return np.atleast_1d((values.float() if values.dtype == torch.bfloat16 else values).numpy())
     listed = isinstance(values, Iterable) and not isinstance(values, np.ndarray | str)
     try:
         array = np.atleast_1d(list(values) if listed else values)

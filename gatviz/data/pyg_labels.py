@@ -25,9 +25,9 @@ def task_and_labels(y: Tensor, level: Literal["node", "graph"]) -> tuple[Task, T
         return Task(level, "classes", "accuracy", names), labels
     if y.shape[1] > 1 and ((y == 0) | (y == 1) | y.isnan()).all():
         names = tuple(f"Label {k}" for k in range(y.shape[1]))
-        return Task(level, "multilabel", "micro-f1", names), y.float()
+        return Task(level, "multilabel", "auc" if y.isnan().any() else "micro-f1", names), y.float()
     names = ("y",) if y.shape[1] == 1 else tuple(f"y{k}" for k in range(y.shape[1]))
-    return Task(level, "regression", "rmse", names), y.float()
+    return Task(level, "regression", "rmse", names), y if y.dtype == torch.float64 else y.float()
 
 
 def check_classes(y: Tensor, masks: list[Tensor]) -> None:

@@ -47,7 +47,7 @@ def things(private_home, tmp_path_factory):
     edges = tmp_path_factory.mktemp("files") / "ring.csv"
     edges.write_text("source,target\n" + "".join(f"n{k},n{(k + 1) % 30}\n" for k in range(30)))
     data, model = gatviz.load_dataset("karate"), gatviz.load_model("karate-gatv2")
-    record = gatviz.record(model, data, nodes=[0, 8])
+    record = gatviz.record(model, data)
     return SimpleNamespace(
         data=data,
         model=model,

@@ -193,3 +193,13 @@ def test_redirected_output_is_utf8_whatever_the_code_page():
     out = listing("cp1252")
     assert not out.isascii()
     assert out == listing("utf-8")
+
+
+def test_each_of_several_targets_gets_a_score(capsys, tmp_path):
+    rows = "".join(f"{'C' * k}O,{k / 3:.2f},{(k % 7) / 5 if k % 4 else ''}\n" for k in range(1, 41))
+    (tmp_path / "in.csv").write_text("smiles,mass,charge\n" + rows)
+    assert main("train in.csv --target mass --target charge --epochs 2".split()) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.partition(": test RMSE")[0] for line in lines[1:3]] == ["mass", "charge"]
+    model = gatviz.train(gatviz.read("in.csv"), epochs=1, target=["mass", "charge"])
+    assert list(model.metrics["per_target"]) == ["mass", "charge"]

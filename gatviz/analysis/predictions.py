@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 
-from gatviz.attention.capture import check_features
 from gatviz.attention.record import as_prediction
 from gatviz.config import Card, Task
-from gatviz.data.dataset import Dataset
+from gatviz.data.dataset import Dataset, Skipped
+from gatviz.data.node_features import as_model_sees
 from gatviz.data.raw_files import Progress
 from gatviz.errors import GatvizError
 from gatviz.nn.model import Model
@@ -30,14 +31,15 @@ FAR_LARGER = 1.25
 def predict(model: Model, data: Dataset, progress: Progress | None = None) -> pd.DataFrame:
     """`name, smiles`, the prediction, `warning`, and then the file's own columns.
 
-    A model of atoms gives their sum.
+    There is a row for each of the file's records, in its order. One that could not be read has
+    no prediction, and its warning gives the cause. A model of atoms gives their sum.
     """
     import pandas as pd
     from rdkit import Chem
 
     if not isinstance(model, Model) or not isinstance(data, Dataset) or not data.molecules:
         raise GatvizError("predict takes a gatviz model and molecules. For a graph, use record.")
-    check_features(model.config, data)
+    data = as_model_sees(data, model.config.schema)
     outputs = np.concatenate(list(_outputs(model, data, progress)))
     table = {
         "name": data.graph_names,
@@ -50,8 +52,33 @@ def predict(model: Model, data: Dataset, progress: Progress | None = None) -> pd
         table["true"] = (
             labels[:, 0] if labels.ndim > 1 else np.array(model.config.task.outputs, object)[labels]
         )
-    own = {f"{name} (file)" if name in table else name: c for name, c in data.columns.items()}
-    return pd.DataFrame(table | own)
+    fields = [*data.columns, *(n for r in data.skipped for n, text in r.fields.items() if text)]
+    titles = {name: f"{name} (file)" if name in table else name for name in fields}
+    blank = [""] * len(data)
+    own = {title: data.columns.get(name, blank) for name, title in titles.items()}
+    return _with_skipped(pd.DataFrame(table | own), data.skipped, titles)
+
+
+def _with_skipped(
+    frame: pd.DataFrame, skipped: Sequence[Skipped], titles: Mapping[str, str]
+) -> pd.DataFrame:
+    """Put the records that could not be read back in their places."""
+    import pandas as pd
+
+    rows = {
+        record.position: {
+            "name": record.name,
+            "smiles": record.structure,
+            "warning": f"Not scored ({record.place}): {record.cause}",
+            **{title: record.fields.get(name, "") for name, title in titles.items()},
+        }
+        for record in skipped
+        if record.position is not None
+    }
+    if not rows:
+        return frame
+    frame.index = np.setdiff1d(np.arange(len(frame) + len(rows)), list(rows))
+    return pd.concat([frame, pd.DataFrame.from_dict(rows, "index")]).sort_index()
 
 
 def prediction_columns(outputs: np.ndarray, task: Task) -> dict[str, np.ndarray]:
@@ -60,8 +87,15 @@ def prediction_columns(outputs: np.ndarray, task: Task) -> dict[str, np.ndarray]
         chances = {f"probability of {n}": v for n, v in zip(task.outputs, values.T, strict=True)}
         listed = list(chances.items())[len(chances) == 2 :]
         return {"predicted": np.array(task.outputs, object)[values.argmax(1)], **dict(listed)}
-    ending = f" ({task.unit})" if task.unit else ", summed" if task.level == "node" else ""
-    return {f"predicted {n}{ending}": v for n, v in zip(task.outputs, values.T, strict=True)}
+    if task.objective == "multilabel":
+        return {f"probability of {n}": v for n, v in zip(task.outputs, values.T, strict=True)}
+    columns, summed = {}, ", summed" * (task.level == "node")
+    for k, column in enumerate(values.T):
+        columns[f"predicted {task.heading(k)}{summed}"] = column
+        if task.logged and task.logged[k]:
+            linear = replace(task, logged=(False,) * len(task.logged))
+            columns[f"predicted {linear.heading(k)}"] = 10**column
+    return columns
 
 
 def unlike_training(molecule: Mol, card: Card | None) -> str:

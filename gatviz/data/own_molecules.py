@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from gatviz.data.dataset import Dataset, Skipped
+from gatviz.data.dataset import Dataset, Skipped, find_column
 from gatviz.data.molecules import molecule_dataset
 from gatviz.data.raw_files import Progress
 from gatviz.data.readers.records import Record, Records
@@ -16,9 +16,14 @@ MAX_TOTAL_ATOMS = 4_000_000
 TYPED = "SMILES"
 
 
-def gather(found: Records, source: str, progress: Progress | None = None) -> Dataset:
+def gather(
+    found: Records, source: str, progress: Progress | None = None, name_field: str | None = None
+) -> Dataset:
     """One bad record never costs the others."""
     records = _counted(found.records, source)
+    if name_field:
+        field = find_column(dict.fromkeys(n for each in records for n in each.fields), name_field)
+        records = [replace(each, name=each.fields.get(field, "")) for each in records]
     molecules, kept, skipped, notes, atoms = [], [], [], list(found.notes), 0
     for index, record in enumerate(records):
         if progress and index % 500 == 0:
@@ -26,7 +31,11 @@ def gather(found: Records, source: str, progress: Progress | None = None) -> Dat
         try:
             molecule, note = tidy(record.parse())
         except BadRecord as cause:
-            skipped.append(Skipped(record.place, str(cause)))
+            skipped.append(
+                Skipped(
+                    record.place, str(cause), record.name, index, record.structure, record.fields
+                )
+            )
             continue
         molecules.append(molecule)
         kept.append(record)
@@ -41,7 +50,10 @@ def gather(found: Records, source: str, progress: Progress | None = None) -> Dat
     fields = dict.fromkeys(name for record in kept for name in record.fields)
     columns = {name: [record.fields.get(name, "") for record in kept] for name in fields}
     filled = {name: column for name, column in columns.items() if any(column)}
-    return replace(data, skipped=tuple(skipped), notes=tuple(notes), columns=filled)
+    previews = (found.preview,) if found.preview else ()
+    return replace(
+        data, skipped=tuple(skipped), notes=tuple(notes), columns=filled, previews=previews
+    )
 
 
 def _counted(found: Iterable[Record], source: str) -> list[Record]:

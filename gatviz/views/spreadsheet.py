@@ -62,10 +62,14 @@ def _typed(column: list[object]) -> list[object]:
     return [float(value) if isinstance(value, str) and value else value for value in column]
 
 
-# Without a byte-order mark, Excel reads UTF-8 as the local code page.
+def _encoded(text: str) -> bytes:
+    """Without a byte-order mark, Excel reads UTF-8 as the local code page."""
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
 _WRITERS: dict[str, Callable[[pd.DataFrame], bytes]] = {
-    ".csv": lambda frame: to_csv(frame).encode("utf-8-sig"),
-    ".tsv": lambda frame: to_csv(frame, "\t").encode("utf-8-sig"),
+    ".csv": lambda frame: _encoded(to_csv(frame)),
+    ".tsv": lambda frame: _encoded(to_csv(frame, "\t")),
     ".xlsx": _workbook,
     ".json": lambda frame: frame.to_json(orient="records", double_precision=15).encode(),
 }

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from gatviz.cli.source import read_source
 from gatviz.data.dataset import listed
-from gatviz.data.summary import headline, summary
+from gatviz.data.summary import headline, role_lines, summary
 from gatviz.data.targets import computed_targets, label_columns
 
 
@@ -15,8 +15,10 @@ def run(options: Namespace) -> None:
         print(json.dumps(summary(data), indent=2))
         return
     print(f"{data.name}: {headline(data)}.")
+    for line in role_lines(data):
+        print(line)
     if data.columns:
-        print(f"Columns: {listed(list(data.columns), 50)}.")
+        print(f"Other columns: {listed(list(data.columns), 50)}.")
     print(f"Targets: {listed([*label_columns(data), *computed_targets(data)], 50)}.")
     for line in data.remarks:
         print(line)

@@ -1,104 +1,189 @@
-"""Reading a user's file or SMILES."""
+"""Reading what a user brings: a file, SMILES, or an object of their own program."""
 
 import hashlib
 import os
 import re
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from gatviz.data.dataset import Dataset
+from rdkit import Chem
+
+from gatviz.data.dataset import Dataset, find_column
 from gatviz.data.own_graph import graph_dataset
 from gatviz.data.own_molecules import TYPED, gather
 from gatviz.data.raw_files import Progress
-from gatviz.data.readers.any_table import read_any_table, read_smiles_file
-from gatviz.data.readers.edge_table import add_node_table
-from gatviz.data.readers.graph_files import GRAPH_FORMATS
-from gatviz.data.readers.mol2 import read_mol2
-from gatviz.data.readers.mol_blocks import read_blocks
-from gatviz.data.readers.pdb import read_pdb
+from gatviz.data.readers.any_table import read_tables
+from gatviz.data.readers.archive import unzip
+from gatviz.data.readers.edge_table import add_node_table, names_nodes
+from gatviz.data.readers.formats import READERS, node_tables
+from gatviz.data.readers.networkx_graph import from_networkx
+from gatviz.data.readers.objects import frame_table, read_items
 from gatviz.data.readers.raw_graph import RawGraph
 from gatviz.data.readers.records import Records
 from gatviz.data.readers.smiles_lines import read_lines
-from gatviz.data.readers.tables import TEXT_TABLES, WORKBOOKS, tables_of
+from gatviz.data.readers.tables import Table, pick_sheet
 from gatviz.data.readers.upload import Upload, plain_newlines
 from gatviz.data.reading import ReadOptions
+from gatviz.data.split_column import with_split_column
 from gatviz.errors import GatvizError
 
-READERS: dict[str, Callable[[Upload, ReadOptions], Records | RawGraph]] = {
-    **dict.fromkeys((".smi", ".smiles", ".cxsmiles", ".inchi"), read_smiles_file),
-    **dict.fromkeys((".sdf", ".sd", ".mol"), lambda upload, _: Records(read_blocks(upload.text))),
-    ".mol2": lambda upload, _: Records(read_mol2(upload.text)),
-    ".pdb": lambda upload, _: read_pdb(upload.text),
-    **dict.fromkeys((*TEXT_TABLES, *WORKBOOKS, ".edges", ".edgelist"), read_any_table),
-    **{
-        ending: (lambda upload, _: GRAPH_FORMATS[upload.ending](upload)) for ending in GRAPH_FORMATS
-    },
-}
 # No SMILES ends like this, though "CCO.Cl" and "C.c1ccccc1" come close.
 _FILE_ENDING = re.compile(r"\.(?![bcnops\d]+$)[a-z][a-z0-9]{1,7}$")
 
 
 def read(
-    source: str | os.PathLike[str],
+    source: Any,
     *,
-    nodes: str | os.PathLike[str] | None = None,
+    nodes: Any = None,
+    columns: Mapping[str, str | None] | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+    layout: str | None = None,
+    bipartite: bool | None = None,
     directed: bool | None = None,
-    features: Sequence[str] = (),
+    features: str | Sequence[str] = (),
     weights: bool = False,
 ) -> Dataset:
-    """Read molecules or a graph from a file, or molecules from SMILES with one on each line.
+    """Read molecules or a graph.
 
-    Records that cannot be used are in the result's `skipped`, and choices that were made for you
-    are in its `notes`. The other arguments are for graphs: a node table, whether edges have a
-    direction, the node columns to use as features, and whether edge weights are one too.
+    `source` is a file's path, SMILES with one on each line, a DataFrame, a networkx graph, an RDKit
+    molecule, or a list of SMILES or molecules. Records that cannot be used are in the result's
+    `skipped`, the role of each column in its `roles`, and other choices in its `notes`. Where the
+    evidence does not settle a choice, the error names the argument that would.
+
+    For tables, `columns` names the column for a role, `sheet` a workbook's sheet, and `header`
+    says whether the first row names the columns. For graphs there are also: a table of `nodes`,
+    the `layout` of the edges, whether they are `bipartite` or `directed`, the node columns to use
+    as `features`, and whether edge `weights` are one too.
     """
-    if not isinstance(source, str | os.PathLike):
-        raise GatvizError(f"Expected a file's path or SMILES text, not {type(source).__name__}.")
-    if isinstance(source, str) and not names_a_file(source):
-        return read_text(source)
-    options = ReadOptions(
-        directed=directed,
-        features=(features,) if isinstance(features, str) else tuple(features),
-        weights=weights,
-    )
-    return read_upload(Upload.open(source), Upload.open(nodes) if nodes else None, options)
+    chosen = (features,) if isinstance(features, str) else tuple(features)
+    roles = {role: "" if name is None else str(name) for role, name in (columns or {}).items()}
+    options = ReadOptions(roles, sheet, header, layout, bipartite, directed, chosen, weights)
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and names_a_file(source)):
+        return read_upload(Upload.open(source), _nodes(nodes) or _content_beside(source), options)
+    if isinstance(source, str):
+        return read_text(source, options, _nodes(nodes))
+    found, name = _from_object(source, options)
+    data = _dataset(found, name, _nodes(nodes), options)
+    return replace(data, fingerprint=_fingerprint(*_contents(data)))
 
 
 def names_a_file(source: str) -> bool:
-    ending = Path(source).suffix.lower() in READERS or _FILE_ENDING.search(source)
+    ending = Path(source).suffix.lower() in (*READERS, ".zip") or _FILE_ENDING.search(source)
     return os.path.isfile(source) or ("\n" not in source and bool(ending))  # noqa: PTH113
 
 
-def read_text(text: str) -> Dataset:
+def read_text(
+    text: str, options: ReadOptions | None = None, nodes: Upload | Table | None = None
+) -> Dataset:
     """Typed or pasted SMILES. Unlike `read`, this never opens a file."""
-    data = gather(Records(read_lines(plain_newlines(text), typed=True)), TYPED)
+    found = Records(read_lines(plain_newlines(text), typed=True))
+    data = _dataset(found, TYPED, nodes, options or ReadOptions())
     return replace(data, fingerprint=_fingerprint(text.encode(errors="replace")))
 
 
 def read_upload(
     upload: Upload,
-    nodes: Upload | None = None,
+    nodes: Upload | Table | None = None,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> Dataset:
-    options = options or ReadOptions()
+    options, notes = options or ReadOptions(), list[str]()
+    if upload.ending == ".zip":
+        (upload, *beside), notes = unzip(upload, READERS)
+        nodes = nodes or next(iter(beside), None)
     if upload.ending not in READERS:
         raise GatvizError(f"gatviz cannot read {upload.name}. It reads {', '.join(READERS)} files.")
-    found = READERS[upload.ending](upload, options)
+    data = _dataset(READERS[upload.ending](upload, options), upload.name, nodes, options, progress)
+    table = repr(list(nodes)).encode() if isinstance(nodes, Table) else nodes and nodes.content
+    parts = [upload.content, table or b"", repr(data.directed).encode()]
+    parts += [repr(choice).encode() for choice in options.choices.items()]
+    return replace(data, notes=(*notes, *data.notes), fingerprint=_fingerprint(*parts))
+
+
+def _dataset(
+    found: Records | RawGraph,
+    name: str,
+    nodes: Upload | Table | None,
+    options: ReadOptions,
+    progress: Progress | None = None,
+) -> Dataset:
+    named = options.columns.get("name")
     if isinstance(found, RawGraph):
         if nodes:
-            add_node_table(found, tables_of(nodes)[0], options)
-        data = graph_dataset(found, upload.name, options)
-    elif nodes or options != ReadOptions():
-        raise GatvizError(f"{upload.name} holds molecules, so the options for graphs do not apply.")
+            _join(found, [nodes] if isinstance(nodes, Table) else node_tables(nodes), options)
+        if named is not None and not any(each.holds == "nodes" for each in found.previews):
+            found.name_column = named and find_column(found.attributes, named)
+        data = graph_dataset(found, name, options)
+    elif nodes or options.for_graphs:
+        raise GatvizError(f"{name} holds molecules, so the options for graphs do not apply.")
     else:
-        data = gather(found, upload.name, progress)
-    parts = (upload.content, nodes.content if nodes else b"", repr(data.directed).encode())
-    return replace(data, fingerprint=_fingerprint(*parts))
+        data = gather(found, name, progress, None if found.preview else named)
+    options.check_used(name, data.previews)
+    return with_split_column(data, options.columns.get("split"))
+
+
+def _join(graph: RawGraph, tables: list[Table], options: ReadOptions) -> None:
+    if joined := next((each.sheet for each in graph.previews if each.holds == "nodes"), None):
+        raise GatvizError(
+            f"The workbook's sheet {joined!r} is already the node table. Give only one of the two."
+        )
+    table = pick_sheet(tables, None)
+    if len(tables) > 1:
+        table = next((each for each in tables if names_nodes(graph, each)), table)
+        graph.notes.append(f"The node table is the sheet {table.sheet!r}.")
+    # The other options are about the table of edges.
+    add_node_table(graph, table, ReadOptions(options.columns))
+
+
+def _from_object(source: Any, options: ReadOptions) -> tuple[Records | RawGraph, str]:
+    if _is_a(source, "pandas", "DataFrame"):
+        headed = replace(options, header=True)
+        return read_tables([frame_table(source)], "DataFrame", headed), "DataFrame"
+    if _is_a(source, "networkx", "Graph"):
+        return from_networkx(source), str(source.name or "networkx graph")
+    if isinstance(source, Chem.Mol):
+        return Records(read_items([source])), "molecule"
+    listlike = isinstance(source, Iterable | Chem.SDMolSupplier)
+    if not listlike or isinstance(source, Mapping | bytes | set) or hasattr(source, "read"):
+        raise GatvizError(
+            "source must be a file's path, SMILES, a list of SMILES or RDKit molecules, a "
+            f"DataFrame or a networkx graph, not {type(source).__name__}."
+        )
+    return Records(read_items(source)), "molecules"
+
+
+def _is_a(value: object, library: str, kind: str) -> bool:
+    """Whoever holds such an object has imported its library, so we need not."""
+    return library in sys.modules and isinstance(value, getattr(sys.modules[library], kind))
+
+
+def _nodes(nodes: Any) -> Upload | Table | None:
+    if _is_a(nodes, "pandas", "DataFrame"):
+        return frame_table(nodes)
+    if nodes is None or isinstance(nodes, str | os.PathLike):
+        return Upload.open(nodes) if nodes else None
+    raise GatvizError(f"nodes must be a file's path or a DataFrame, not {type(nodes).__name__}.")
+
+
+def _content_beside(source: str | os.PathLike[str]) -> Upload | None:
+    """A `.cites` file comes with a `.content` file of the same name."""
+    path = Path(source).expanduser()
+    content = path.with_suffix(".content")
+    return Upload.open(content) if path.suffix.lower() == ".cites" and content.is_file() else None
+
+
+def _contents(data: Dataset) -> list[bytes]:
+    """What tells apart data that came from no file."""
+    texts = (data.node_names, data.graph_names, data.columns, data.directed)
+    graph = data.graph
+    arrays = [graph.edge_index, graph.features.to_dense(), data.edge_weights]
+    return [repr(texts).encode(), *(each.numpy().tobytes() for each in arrays if each is not None)]
 
 
 def _fingerprint(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[
-        :16
-    ]
+    digests = b"".join(hashlib.sha256(part).digest() for part in parts)
+    return hashlib.sha256(digests).hexdigest()[:16]

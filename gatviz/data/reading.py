@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from gatviz.errors import GatvizError
+from gatviz.errors import GatvizError, look_up
 
 ROLES = {
     "smiles": "Structure",
     "name": "Name",
-    "source": "Source",
-    "target": "Target",
+    "source": "Edge from",
+    "target": "Edge to",
     "weight": "Weight",
     "relation": "Relation",
     "id": "Node id",
@@ -39,6 +39,36 @@ class ReadOptions:
     directed: bool | None = None
     features: tuple[str, ...] = ()
     weights: bool = False  # whether edge weights are a feature
+
+    def __post_init__(self) -> None:
+        roles = {_key(ROLES, role, "role"): name for role, name in self.columns.items()}
+        object.__setattr__(self, "columns", dict(sorted(roles.items())))
+        if self.layout is not None:
+            object.__setattr__(self, "layout", _key(LAYOUTS, self.layout, "layout"))
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """What was chosen about the rows and columns themselves, as opposed to their use."""
+        given = {name: getattr(self, name) for name in ("sheet", "header", "layout", "bipartite")}
+        return {name: value for name, value in given.items() if value is not None} | {
+            role: name for role, name in self.columns.items() if role != "split" or name
+        }
+
+    @property
+    def for_graphs(self) -> bool:
+        given = (self.layout, self.bipartite, self.directed)
+        return any(each is not None for each in given) or bool(self.features) or self.weights
+
+    def check_used(self, source: str, previews: Sequence[Preview]) -> None:
+        """A choice that could not apply must not pass as if it had."""
+        roles = {"name", "split", *(role for each in previews for role in each.roles)}
+        unused = [f"the role {r!r}" for r, name in self.columns.items() if name and r not in roles]
+        if self.sheet is not None and not any(each.sheet for each in previews):
+            unused.append("a sheet")
+        if not previews:
+            unused += [name for name in ("header", "layout", "bipartite") if name in self.choices]
+        if unused:
+            raise GatvizError(f"{source} has no use for {' or '.join(unused)}. Leave that out.")
 
 
 @dataclass(frozen=True)
@@ -79,3 +109,7 @@ class Question(GatvizError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return GatvizError, self.args
+
+
+def _key(table: Mapping[str, str], name: str, kind: str) -> str:
+    return look_up({key: key for key in table}, name, kind)

@@ -5,11 +5,16 @@ from typing import Any
 from rdkit import Chem
 
 from gatviz.data.dataset import Dataset, counted
+from gatviz.data.reading import LAYOUTS
+from gatviz.data.targets import label_columns
 
 
 def summary(data: Dataset) -> dict[str, Any]:
     common = {
         "columns": list(data.columns),
+        "roles": data.roles,
+        "sheet": next((preview.sheet for preview in data.previews if preview.sheet), None),
+        "targets": label_columns(data),
         "skipped": len(data.skipped),
         "skipped_records": [
             {"place": r.place, "name": r.name or None, "cause": r.cause} for r in data.skipped
@@ -36,6 +41,19 @@ def headline(data: Dataset) -> str:
         return counted(len(data), "molecule")
     kind = "directed" if data.directed else "undirected"
     return f"{data.graph.num_nodes:,} nodes and {count_edges(data):,} {kind} edges"
+
+
+def role_lines(data: Dataset) -> list[str]:
+    """For each table, how it was understood, in the words that would change it."""
+    lines = []
+    for preview in data.previews:
+        facts = [f"{role}={name!r}" for role, name in preview.roles.items()]
+        if preview.layout not in ("", "edges"):
+            facts.insert(0, LAYOUTS[preview.layout].lower())
+        sheet = f", in the sheet {preview.sheet!r}" if preview.sheet else ""
+        header = "" if preview.header else ", with no header"
+        lines.append(f"{preview.holds.capitalize()}{sheet}{header}: {', '.join(facts)}.")
+    return lines
 
 
 def count_edges(data: Dataset) -> int:

@@ -4,7 +4,7 @@ import gzip
 import io
 import os
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +17,8 @@ MAX_UNPACKED_MEGABYTES = 300
 @dataclass(frozen=True)
 class Upload:
     name: str
-    content: bytes
+    content: bytes = field(repr=False)
+    from_archive: bool = False  # if so, the limit on unpacked size is the one that holds
 
     @staticmethod
     def open(path: str | os.PathLike[str]) -> "Upload":
@@ -35,7 +36,7 @@ class Upload:
 
     @cached_property
     def unpacked(self) -> bytes:
-        if len(self.content) > MAX_MEGABYTES * 10**6:
+        if len(self.content) > MAX_MEGABYTES * 10**6 and not self.from_archive:
             raise GatvizError(f"{self.name} is over the limit of {MAX_MEGABYTES} MB. Split it up.")
         if not self.content.startswith(b"\x1f\x8b"):
             return self.content

@@ -52,12 +52,8 @@ class Job:
     @property
     def request(self) -> Request:
         fields = json.loads((self.folder / "request.json").read_text("utf-8"))
-        if how := fields.pop("reading"):
-            frozen: dict[str, Any] = {
-                k: tuple(v) if isinstance(v, list) else v for k, v in how.items()
-            }
-            fields["reading"] = Reading(**frozen)
-        return Request(**fields)
+        how = fields["reading"]
+        return Request(**fields | {"reading": how and Reading.from_json(how)})
 
     @property
     def source(self) -> str | OwnData:

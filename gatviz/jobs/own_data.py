@@ -1,12 +1,18 @@
 """A visitor's files, kept in the folder of the job that trains on them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from gatviz.catalogue.shipped import SUFFIX
 from gatviz.data.benchmarks import load_dataset
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.upload import Upload
+from gatviz.data.reading import Question, ReadOptions
+from gatviz.nn.weights_file import read_header
 from gatviz.paths import atomic_write
 
 
@@ -16,11 +22,26 @@ class Reading:
 
     names: tuple[str, ...]  # the main file, then any node table
     fingerprint: str  # so that caches tell apart two jobs that had the same number
-    target: str
+    targets: tuple[str, ...]
     kind: str | None = None
-    directed: bool | None = None
-    features: tuple[str, ...] = ()
-    weights: bool = False
+    options: ReadOptions = field(default_factory=ReadOptions)
+    format: int = 2
+
+    @staticmethod
+    def from_json(fields: dict[str, Any]) -> Reading:
+        if "format" not in fields:
+            graph = {name: fields[name] for name in ("directed", "features", "weights")}
+            options = graph | {"columns": {"split": ""}}
+            fields = fields | {"targets": [fields["target"]], "options": options, "format": 1}
+        options = fields["options"] | {"features": tuple(fields["options"]["features"])}
+        return Reading(
+            tuple(fields["names"]),
+            fields["fingerprint"],
+            tuple(fields["targets"]),
+            fields["kind"],
+            ReadOptions(**options),
+            fields["format"],
+        )
 
 
 @dataclass(frozen=True)
@@ -39,13 +60,26 @@ class OwnData:
         ]
 
     def load(self) -> Dataset:
-        from gatviz.data.read import read_upload
-        from gatviz.data.reading import ReadOptions
-        from gatviz.data.targets import with_target
+        """Once the job has a model, the labels are those that it learned."""
+        from gatviz.data.targets import labelled_for, with_target
 
-        how, (main, *rest) = self.reading, self.files()
-        options = ReadOptions(directed=how.directed, features=how.features, weights=how.weights)
-        return with_target(read_upload(main, next(iter(rest), None), options), how.target, how.kind)
+        how = self.reading
+        data = replace(self._read(how.options), fingerprint=how.fingerprint)
+        if model := next(self.folder.glob(f"*{SUFFIX}"), None):
+            return labelled_for(data, read_header(model)[0].task)
+        return with_target(data, how.targets, how.kind)
+
+    def _read(self, options: ReadOptions) -> Dataset:
+        from gatviz.data.read import read_upload
+
+        main, *rest = self.files()
+        try:
+            return read_upload(main, next(iter(rest), None), options)
+        except Question as question:
+            answered = _format_1_answer(question, options)
+            if self.reading.format > 1 or answered == options:
+                raise
+        return self._read(answered)
 
     def _path(self, index: int) -> Path:
         return self.folder / f"upload{index}"
@@ -54,3 +88,13 @@ class OwnData:
 def load_source(source: str | OwnData) -> Dataset:
     """A benchmark by name, or a visitor's own data."""
     return load_dataset(source) if isinstance(source, str) else source.load()
+
+
+def _format_1_answer(question: Question, options: ReadOptions) -> ReadOptions:
+    """A run in format 1 stores no answers: it took edges in rows, from the first two columns."""
+    if question.argument != "columns":
+        answers: dict[str, Any] = {"layout": "edges", "bipartite": False, "header": False}
+        return replace(options, **{k: v for k, v in answers.items() if k == question.argument})
+    names = question.preview.columns if question.preview else ()
+    ends = [role for role in question.roles if role != "smiles"] or question.roles
+    return replace(options, columns={**options.columns, **dict(zip(ends, names, strict=False))})

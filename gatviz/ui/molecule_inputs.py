@@ -10,6 +10,7 @@ from gatviz.data.targets import labelled_for
 from gatviz.errors import GatvizError
 from gatviz.jobs.own_data import OwnData
 from gatviz.ui import links, own_files, resources
+from gatviz.ui.file_preview import read_in_view
 from gatviz.ui.library import Entry
 
 EXAMPLES = {
@@ -89,11 +90,7 @@ def molecules(model: Entry) -> Dataset:
         data = own_files.remembered("typed", smiles, lambda _: read_text(smiles))
     else:
         links.withhold()
-        data = (
-            resources.dataset(source)
-            if isinstance(source, OwnData)
-            else own_files.read("molecules", source)
-        )
+        data = resources.dataset(source) if isinstance(source, OwnData) else _read(source)
     if not data.molecules:
         raise GatvizError(
             f"{data.name} holds a graph, and not molecules. On the Train page, choose Your own "
@@ -101,6 +98,13 @@ def molecules(model: Entry) -> Dataset:
         )
     how = (data, model.config.task)
     return own_files.remembered("molecules.labelled", how, lambda _: labelled_for(*how))
+
+
+def _read(file: Upload) -> Dataset:
+    data = read_in_view(file, folded=st.session_state.get(OPEN) is not None)
+    if data is None:
+        st.stop()
+    return data
 
 
 def _follow_link(smiles: str) -> None:

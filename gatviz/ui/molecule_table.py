@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from gatviz.catalogue.metrics import number_text
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.numbers import is_numeric, parse_numbers
 from gatviz.errors import GatvizError
@@ -74,4 +75,4 @@ def _order(column: pd.Series, rising: bool) -> pd.Index:
 
 
 def _text(value: object) -> str:
-    return f"{value:.2f}".replace("-", "−") if isinstance(value, float) else str(value)[:200]
+    return number_text(value) if isinstance(value, float) else str(value)[:200]

@@ -22,7 +22,7 @@ from gatviz.ui.picture import Subject, explorable
 from gatviz.ui.scores import show_scores
 from gatviz.ui.standpoint import standpoint
 from gatviz.ui.text import plain
-from gatviz.views.spreadsheet import to_csv
+from gatviz.views.spreadsheet import table_bytes
 
 
 def show() -> None:
@@ -81,16 +81,19 @@ def _show_many(model: Entry, data: Dataset) -> None:
         "predictions", (model, data), partial(predict, resources.model(model), data)
     )
     with controls.row("center"):
-        st.markdown(f"**{plain(dataset_title(data.name))}**: {len(data):,} molecules")
-        if isinstance(state.get(SOURCE), Upload) and st.button("Train on these", size="small"):
+        if not isinstance(state.get(SOURCE), Upload):
+            st.markdown(f"**{plain(dataset_title(data.name))}**: {len(data):,} molecules")
+        elif st.button("Train on these", size="small"):
             state.update({train_own.FILE: state[SOURCE], train_own.NODES: None})
             sources.go_to_train(OWN)
-        name = f"{PurePath(data.name).stem}-predictions.csv"
-        st.download_button(
-            "Download the predictions",
-            partial(to_csv, frame),
-            name,
-            on_click="ignore",
-            size="small",
-        )
-    show_table(data, frame, lambda graph: state.update({OPEN: graph}))
+        for label, ending in (("Download the predictions", ".csv"), ("For Excel", ".xlsx")):
+            st.download_button(
+                label,
+                partial(table_bytes, frame, ending),
+                f"{PurePath(data.name).stem}-predictions{ending}",
+                on_click="ignore",
+                size="small",
+            )
+    skipped = [record.position for record in data.skipped if record.position is not None]
+    scored = frame.drop(index=skipped).reset_index(drop=True) if skipped else frame
+    show_table(data, scored, lambda graph: state.update({OPEN: graph}))

@@ -7,14 +7,15 @@ import streamlit as st
 
 from gatviz.data.dataset import Dataset, counted
 from gatviz.data.raw_files import Progress
-from gatviz.data.read import READERS, read_upload
+from gatviz.data.read import read_upload
+from gatviz.data.readers.formats import READERS
 from gatviz.data.readers.upload import Upload
 from gatviz.data.reading import ReadOptions
 from gatviz.errors import GatvizError
 from gatviz.ui.text import plain
 
 Result = TypeVar("Result")
-FORMATS = f"{', '.join(READERS)}; gzipped too."
+FORMATS = f"{', '.join(READERS)}; also gzipped, or in a zip."
 
 
 def file_field(label: str, key: str, then: Callable[[], object] | None = None, **more: Any) -> None:

@@ -23,7 +23,10 @@ class Source(NamedTuple):
 
 def pick_source(page: str, levels: tuple[str, ...]) -> tuple[str, Mapping[str, OwnData]]:
     own = library.own_sources(controls.store(), molecules="graph" in levels)
-    titles = {name: f"{each.reading.names[0]}: {each.reading.target}" for name, each in own.items()}
+    titles = {
+        name: f"{each.reading.names[0]}: {', '.join(each.reading.targets)}"
+        for name, each in own.items()
+    }
     name = controls.pick_dataset(page, levels, titles | {OWN: "Your own file…"})
     if name == OWN:
         del st.session_state[f"{page}.dataset"]

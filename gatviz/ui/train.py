@@ -9,6 +9,7 @@ from gatviz.catalogue.datasets import STAND_IN, base_name, dataset_row
 from gatviz.catalogue.recipes import RECIPES, SETTINGS
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.data.dataset import Dataset
+from gatviz.data.split_column import FILE_SPLIT
 from gatviz.data.splits import get_split
 from gatviz.devices import choose_device, describe_device
 from gatviz.errors import GatvizError
@@ -50,9 +51,9 @@ def _set_up(bar: Any, data: Dataset, reading: Reading | None) -> None:
         meaning = "\n\n".join(f"**{RECIPES[r].title}.** {RECIPES[r].summary}" for r in recipes)
         recipe = controls.segments("Recipe", recipes, f"{key}.recipe", "recipe", help=meaning)
         split = None
-        if data.molecules:
+        if data.molecules or data.split_column:
             splits = {
-                name: name.capitalize()
+                name: "The file's" if name == FILE_SPLIT else name.capitalize()
                 for name in offered_splits(data, recipe_for(data.name, recipe, "gat", {}))
             }
             meaning = (

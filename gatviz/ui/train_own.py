@@ -7,11 +7,10 @@ import streamlit as st
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.upload import Upload
 from gatviz.data.reading import ReadOptions
-from gatviz.data.summary import headline
-from gatviz.data.targets import computed_targets, label_columns, with_target
+from gatviz.data.targets import computed_targets, default_target, label_columns, with_target
 from gatviz.jobs.own_data import Reading
 from gatviz.ui import controls, own_files
-from gatviz.ui.text import plain
+from gatviz.ui.file_preview import choices_for, read_in_view
 
 FILE, NODES = "train.file", "train.nodes"
 
@@ -21,56 +20,87 @@ def files() -> list[Upload]:
 
 
 def pick_data() -> tuple[Dataset, Reading] | None:
-    """The labelled data, and how it was read; None until there is a file."""
+    """The labelled data, and how it was read; None until there is a file and a target."""
+    data = _pick_files()
+    if data is None:
+        return None
+    file, nodes = st.session_state[FILE], st.session_state.get(NODES)
+    key, options = f"train.own.{data.fingerprint}", choices_for(file).options
+    with controls.row():
+        targets, kind = _pick_targets(data, key)
+        if not data.molecules:
+            options = _pick_features(data, targets, options, key)
+    if options != choices_for(file).options:
+        data = own_files.read("train.built", file, nodes, options)
+    own_files.show_remarks(data)
+    if not targets:
+        st.info("Choose what the model should learn, under Target.")
+        return None
+    how = (data, targets, kind)
+    labelled = own_files.remembered("train.labelled", how, lambda _: with_target(*how))
+    st.text("\n".join(labelled.notes[len(data.notes) :]))
+    names = tuple(file.name for file in files())
+    return labelled, Reading(names, data.fingerprint, targets, kind, options)
+
+
+def _pick_files() -> Dataset | None:
     state, (left, right) = st.session_state, st.columns(2)
     with left:
         label = "Molecules, or a graph's edges"
         own_files.file_field(label, FILE, lambda: state.pop(NODES, None), help=own_files.FORMATS)
     if not state.get(FILE):
         st.caption(
-            "Upload molecules (SMILES, CSV, Excel, SDF, MOL2, PDB, InChI) or a graph (an "
-            "edge list, GraphML, GML, GEXF, JSON). Only you see the file, and its models."
+            "Upload molecules (SMILES, CSV, Excel, SDF, MOL2, PDB, InChI) or a graph (an edge "
+            "list, a matrix, GraphML, GML, GEXF, JSON, SIF, Pajek). Only you see the file, and "
+            "its models."
         )
         return None
-    data = own_files.read("train.main", state[FILE])
-    if not data.molecules:
+    data = None if state.get(NODES) else read_in_view(state[FILE])
+    if state.get(NODES) or (data and not data.molecules):
         with right:
             meaning = "A row for each node, with its name, and any labels and features."
-            own_files.file_field("A node table (optional)", NODES, help=meaning)
-    if state.get(NODES):
-        data = own_files.read("train.joined", state[FILE], state[NODES])
-    with controls.row():
-        reading = _reading(data)
-    if not data.molecules:
-        options = ReadOptions(
-            directed=reading.directed, features=reading.features, weights=reading.weights
-        )
-        data = own_files.read("train.built", state[FILE], state.get(NODES), options)
-    how = (data, reading.target, reading.kind)
-    labelled = own_files.remembered("train.labelled", how, lambda _: with_target(*how))
-    st.caption(f"**{plain(data.name)}**: {headline(data)}.")
-    own_files.show_remarks(data)
-    st.text("\n".join(labelled.notes[len(data.notes) :]))
-    return labelled, replace(reading, fingerprint=data.fingerprint)
+            forget = choices_for(state[FILE]).forget_nodes
+            own_files.file_field("A node table (optional)", NODES, forget, help=meaning)
+    # The field comes first, so that a node table that cannot be read can be taken away.
+    return read_in_view(state[FILE], state[NODES]) if state.get(NODES) else data
 
 
-def _reading(data: Dataset) -> Reading:
-    key, columns = f"train.own.{data.fingerprint}", label_columns(data)
-    targets = {name: name for name in columns} | computed_targets(data)
-    meaning = "What the model learns to predict. Rows without it are neither trained nor scored on."
-    target = controls.select("Target", targets, f"{key}.target", width=260, help=meaning)
-    reading = Reading(tuple(file.name for file in files()), "", target)
-    if target in columns:
-        kinds = {"": "Auto", "regression": "A quantity", "classes": "Classes"}
-        meaning = "Auto takes words, and a few different whole numbers, for classes."
-        kind = controls.segments("Learn it as", kinds, f"{key}.kind", help=meaning)
-        reading = replace(reading, kind=kind or None)
-    if data.molecules:
-        return reading
+def _pick_targets(data: Dataset, key: str) -> tuple[tuple[str, ...], str | None]:
+    def survey(_: object) -> tuple[list[str], str | None]:
+        return label_columns(data), default_target(data)
+
+    columns, default = own_files.remembered("train.targets", data, survey)
+    titles = {name: name for name in columns} | computed_targets(data)
+    st.session_state.setdefault(f"{key}.targets", [default] if default else [])
+    targets = st.multiselect(
+        "Target",
+        list(titles),
+        format_func=titles.__getitem__,
+        key=f"{key}.targets",
+        placeholder="Choose one or more",
+        help="What the model learns to predict. Several columns train together, and a gap in one "
+        "leaves a row in the others.",
+        width=360,
+        persist_state="session",
+    )
+    if not targets or not set(targets) <= set(columns):
+        return tuple(targets), None
+    kinds = {"": "Auto", "linear": "A quantity", "log": "Its logarithm", "classes": "Classes"}
+    meaning = (
+        "Auto takes words, and a few different whole numbers, for classes. It learns a "
+        "concentration that spans orders of magnitude by its logarithm."
+    )
+    kind = controls.segments("Learn it as", kinds, f"{key}.kind", help=meaning)
+    return tuple(targets), kind or None
+
+
+def _pick_features(
+    data: Dataset, targets: tuple[str, ...], options: ReadOptions, key: str
+) -> ReadOptions:
     features = st.multiselect(
         "Features",
-        [name for name in data.columns if name != target],
-        key=f"{key}.features.{target}",
+        [name for name in data.columns if name not in (*targets, data.split_column)],
+        key=f"{key}.features.{targets}",
         placeholder="From the graph's structure",
         persist_state="session",
     )
@@ -78,4 +108,5 @@ def _reading(data: Dataset) -> Reading:
     weights = data.edge_weights is not None and st.toggle(
         "Edge weights as a feature", key=f"{key}.weights", persist_state="session"
     )
-    return replace(reading, directed=directed, features=tuple(features), weights=weights)
+    changed = None if directed == data.directed else directed
+    return replace(options, directed=changed, features=tuple(features), weights=weights)

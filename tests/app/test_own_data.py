@@ -20,7 +20,7 @@ def test_a_chemist_sorts_downloads_trains_and_opens(page, app, browser):
     )
     page.goto(f"{app}/molecules")
     upload(page, "Upload", "mine.csv", text.encode("utf-8-sig"))
-    expect(page.get_by_text("Skipped line 5: ring 1")).to_be_visible()
+    expect(page.get_by_text("Skipped line 5 (bad): ring 1")).to_be_visible()
     table = page.locator(".molecules")
     expect(table.locator("tbody tr").first).to_contain_text(MARKUP)
     press(page, "LogS")
@@ -29,7 +29,7 @@ def test_a_chemist_sorts_downloads_trains_and_opens(page, app, browser):
     expect(table.locator(".range")).to_have_text("21 to 32 of 32")
     with page.expect_download() as download:
         press(page, "Download the predictions")
-    assert pd.read_csv(download.value.path()).name[:2].tolist() == [MARKUP, "'=1+1"]
+    assert pd.read_csv(download.value.path()).name[:3].tolist() == [MARKUP, "'=1+1", "bad"]
 
     press(page, "Train on these")
     expect(page.get_by_text("'logS' is learned as a quantity")).to_be_visible()

@@ -4,8 +4,8 @@ NumPy's and torch's numbers become Python's on the way, so the code inside meets
 """
 
 import inspect
-import math
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, wraps
@@ -121,7 +121,7 @@ def _fit_scalar(value: Any, kind: Any, choices: tuple[Any, ...]) -> Any:
         return bool(value)
     if (
         (kind is int and number and isinstance(value, int))
-        or (kind is float and number and abs(value) < math.inf)
+        or (kind is float and number and abs(value) <= sys.float_info.max)
         or (kind is str and isinstance(value, str))
         or (kind is Literal and isinstance(value, str | int) and value in choices)
     ):

@@ -137,6 +137,8 @@ SETTINGS = {
 def check_settings(changes: Mapping[str, Any]) -> None:
     for name, value in changes.items():
         setting = look_up(SETTINGS, name, "setting")
+        if name not in SETTINGS:
+            raise GatvizError(f"Write the setting {name!r} as {name.strip().lower()}.")
         number = isinstance(value, int | float) and not isinstance(value, bool)
         fits = number and math.isfinite(value) and setting.lowest <= value <= setting.highest
         if not fits or (setting.whole and not isinstance(value, int)):

@@ -85,7 +85,7 @@ def _graph(items: list[Any]) -> Graph:
 
 def _pieces(item: Any) -> tuple[Tensor, Tensor, Tensor | None, Tensor]:
     """Its x, edge_index and edge_attr, and the number of nodes in each of its graphs."""
-    x = _rows(item.x, "x", item.num_nodes if isinstance(item.x, Tensor) else 0)
+    x = _rows(item.x, "x", item.num_nodes if getattr(item.x, "ndim", 0) else 0)
     edge_index, edge_attr = _edge_index(item.edge_index, len(x)), item.edge_attr
     if edge_attr is not None:
         edge_attr = _rows(edge_attr, "edge_attr", edge_index.shape[1])
@@ -111,7 +111,7 @@ def _stacked(rows: Sequence[Tensor | None], name: str) -> Tensor | None:
 
 
 def _rows(values: Any, name: str, count: int) -> Tensor:
-    if not isinstance(values, Tensor) or (not len(values) and name == "x"):
+    if not isinstance(values, Tensor) or not values.dim() or (not len(values) and name == "x"):
         raise GatvizError(f"The Data has no {name}. Set it to a tensor with one row for each item.")
     if len(values) != count:
         raise GatvizError(

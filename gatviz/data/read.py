@@ -148,7 +148,8 @@ def _from_object(source: Any, options: ReadOptions) -> tuple[Records | RawGraph,
     if isinstance(source, Chem.Mol):
         return Records(read_items([source])), "molecule"
     listlike = isinstance(source, Iterable | Chem.SDMolSupplier)
-    if not listlike or isinstance(source, Mapping | bytes | set) or hasattr(source, "read"):
+    other = isinstance(source, Mapping | bytes | set) or hasattr(source, "read")
+    if not listlike or other or getattr(source, "ndim", 1) != 1:
         raise GatvizError(
             "source must be a file's path, SMILES, a list of SMILES or RDKit molecules, a "
             f"DataFrame or a networkx graph, not {type(source).__name__}."

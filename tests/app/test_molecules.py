@@ -19,7 +19,7 @@ def molecules(page, app):
 
 def solubility(smiles):
     value = gatviz.record(gatviz.load_model("esol-gatv2"), gatviz.read(smiles)).prediction[0, 0]
-    return f"{value:.2f} log mol/L".replace("-", "−")
+    return f"{value:#.3g} log mol/L".replace("-", "−")
 
 
 def test_type_a_molecule_and_click_an_atom(molecules):
@@ -49,7 +49,7 @@ def test_upload_a_file_with_a_bad_record(molecules):
 def test_a_files_name_stays_text_in_an_error(molecules):
     upload(molecules, "Upload", "`a` www.example.com $x$ *b*.smi", b"")
     alert = molecules.get_by_role("alert")
-    expect(alert).to_contain_text("$x$ *b*.smi holds no molecules")
+    expect(alert).to_contain_text("$x$ *b*.smi is empty")
     assert alert.locator("a, em, code").count() == 0
 
 

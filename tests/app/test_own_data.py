@@ -38,7 +38,7 @@ def test_a_chemist_sorts_downloads_trains_and_opens(page, app, browser):
     press(page, "Explore the result")
     expect(menu(page, "Property")).to_have_value("logS (mine.csv)")
     table.locator("tbody tr").nth(2).click()
-    expect(page.locator(".what").first).to_have_text("−0.50")
+    expect(page.locator(".what").first).to_have_text("−0.500")
     page.get_by_text("Share", exact=True).click()
     expect(page.get_by_text("its link will not travel")).to_be_visible()
     expect(page).to_have_url(f"{app}/molecules")

@@ -27,10 +27,23 @@ export function swatch(shape, colour) {
   return element;
 }
 
+// To significant figures, but with every whole digit, as `number_text` in catalogue/metrics.py.
+export function numberText(value, signed = false, figures = 3) {
+  if (value === null) return "–";
+  if (value === 0) return "0";
+  const [digits, exponent] = Math.abs(value).toExponential(figures - 1).split("e");
+  const power = Number(exponent);
+  const decimals = Math.max(figures - 1 - power, 0);
+  const plain = () => Math.abs(value).toFixed(decimals).replace(/\B(?=(\d{3})+$)/g, decimals ? "" : ",");
+  const size = power > -4 && power < 10 ? plain() : `${digits}e${power}`;
+  return `${value < 0 ? "-" : signed ? "+" : ""}${size}`.replaceAll("-", "−");
+}
+
+// A signed value is a push, in the output's own unit.
 export function weightText(value, decimals = 2, signed = false) {
   if (value === null) return "–";
+  if (signed) return numberText(value, true, Math.abs(value) < 1 ? 2 : 3);
   const size = Math.abs(value).toFixed(decimals);
-  if (signed) return Number(size) ? `${value < 0 ? "−" : "+"}${size}` : size;
   return Number(size) ? size : `<${(10 ** -decimals).toFixed(decimals)}`;
 }
 

@@ -1,6 +1,6 @@
 // Every neighbour of the focus, with its numbers. Never cut: long tables grow as they scroll.
 
-import { button, el, swatch, weightText } from "./dom.js";
+import { button, el, numberText, swatch, weightText } from "./dom.js";
 
 // Little more than fills the tallest panel, since every change of head lays them out again.
 const PAGE = 30;
@@ -90,7 +90,7 @@ function columnsOf(scene, view, extra) {
       value === null ? "–" : `${weightText(value)}×`,
     ),
     extra
-      ? numbers("extra", extra.title, extra.help, extra.values, "chosen", (value) => weightText(value, decimals, value < 0))
+      ? numbers("extra", extra.title, extra.help, extra.values, "chosen", (value) => numberText(value))
       : numbers("reverse", "Reverse", `The weight that the neighbour gives this ${noun}, in the head in view.`, view.reverse),
   ];
 }

@@ -125,6 +125,6 @@ def explains(table: pd.DataFrame) -> Answer:
 
 
 def _gain_text(metric: str, gain: float) -> str:
-    if metric == "rmse":
-        return number_text(gain, signed=True)
-    return (f"{100 * gain:+.1f}" if metric == "accuracy" else f"{gain:+.3f}").replace("-", "−")
+    if metric == "accuracy":
+        return f"{100 * gain:+.1f}".replace("-", "−")
+    return number_text(gain, signed=True, figures=2)

@@ -59,7 +59,7 @@ class Dataset:
     labels: Tensor | None = None
     # [examples, outputs, 2]: the least and the most that each quantity can be, if any is known
     # only by a bound. `labels` has NaN there, so that no score takes a bound for a value.
-    bounds: Tensor | None = None
+    bounds: Tensor | None = field(default=None, kw_only=True)
     splits: Mapping[str, Split] = field(default_factory=dict)  # those that came with it
     graph_names: Sequence[str] = ()
     node_names: Sequence[str] = ()

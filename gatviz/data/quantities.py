@@ -102,7 +102,7 @@ def on_log_scale(data: Dataset, quantity: Quantity) -> Quantity:
     bounds[high <= 0] = np.nan
     notes = quantity.notes
     if len(lost := np.flatnonzero((high <= 0) | (np.isfinite(low) & (low <= 0) & np.isinf(high)))):
-        shown = [data.columns[quantity.name][row] for row in lost]
+        shown = [data.columns[quantity.name][row] for row in lost.tolist()]
         notes += (_left_out(data, quantity.name, lost, shown, "have no logarithm"),)
     return replace(quantity, bounds=_with_gaps(bounds), logged=True, notes=notes)
 
@@ -166,7 +166,7 @@ def _factors(data: Dataset, written: np.ndarray, unit: str) -> np.ndarray:
 
 
 def _molecular_weight(data: Dataset, row: int) -> float:
-    from rdkit.Chem.Descriptors import MolWt  # type: ignore[attr-defined]
+    from rdkit.Chem.Descriptors import MolWt
 
     return (MolWt(data.molecules[row]) or np.nan) if data.molecules else np.nan
 

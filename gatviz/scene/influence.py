@@ -27,13 +27,13 @@ def contribution(
     field, attention = painter.field, painter.field.attention
     task, on_atoms = attention.config.task, attention.config.task.level == "graph"
     noise = NOISE * _usual_push(attention, parts.output)
-    limit = _round_up(np.abs(parts.pushes).max(initial=noise))
+    limit = _round_up(np.abs(parts.pushes).max(initial=0), noise)
     by_node = np.full(attention.num_nodes, np.nan)
     by_node[parts.nodes] = parts.pushes
     on_edges = np.where((field.receivers == focus) & (not on_atoms), by_node[field.senders], np.nan)
     total, what = parts.pushes.sum(), task.outputs[parts.output]
     unit = {
-        "regression": task.unit_of(parts.output),
+        "regression": task.unit_of(parts.output) or "total",
         "classes": "log-odds" if len(task.outputs) == 2 else "logit",
     }
     caption = (
@@ -69,7 +69,7 @@ def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[Coat, Legend]:
     places = field.find(senders, receivers)
     on_edges = np.full(len(field), np.nan)
     on_edges[places[places >= 0]] = flows[places >= 0]
-    limit, layers = _round_up(flows.max(initial=NOISE)), len(attention.layers)
+    limit, layers = _round_up(flows.max(initial=0), NOISE), len(attention.layers)
     goal = "the whole graph" if start is None else "the centre"
     caption = f"In view: {np.nansum(on_edges[painter.layout.drawn]):.2f} of {flows.sum():.2f}."
     coat = painter.amounts(
@@ -110,7 +110,8 @@ def _usual_push(attention: Attention, output: int) -> float:
     return abs(float(own_model(attention, "Contribution").scale[output])) or 1.0
 
 
-def _round_up(size: float) -> float:
+def _round_up(size: float, least: float) -> float:
     """To 1, 2, 4 or 8 times a power of ten."""
+    size = max(float(size), least)
     power = 10.0 ** math.floor(math.log10(size))
     return next(step * power for step in (1, 2, 4, 8, 10) if step * power >= size)

@@ -48,6 +48,13 @@ def _first_few(texts: Sequence[str], count: int) -> str:
     return "; ".join([*texts[:MAX_SHOWN], *["…"] * (count > MAX_SHOWN)])
 
 
+def _labels_text(holds: np.ndarray, task: Task) -> str:
+    """A user's own columns go by their names, while they are few."""
+    names = [task.outputs[output] for output in np.flatnonzero(holds)]
+    named = task.targets and 0 < len(names) <= MAX_SHOWN
+    return "; ".join(names) if named else counted(len(names), "label")
+
+
 def _value_text(low: float, high: float) -> str:
     """Of a value, a bound, a range or a gap."""
     if not np.isfinite([low, high]).any():
@@ -71,7 +78,7 @@ def _true_text(task: Task, truth: np.ndarray, data: Dataset) -> str:
         return (data.task or task).outputs[int(truth)]
     if task.objective == "multilabel":
         unknown = int(np.isnan(truth).sum())
-        return counted(int(np.nansum(truth)), "label") + f", {unknown} unknown" * bool(unknown)
+        return _labels_text(truth == 1, task) + f", {unknown} unknown" * bool(unknown)
     intervals = truth if truth.ndim > 1 else np.stack([truth, truth], 1)
     return _quantities([_value_text(*pair) for pair in intervals.tolist()], task)
 
@@ -105,9 +112,7 @@ def _predicted(who: str, attention: Attention, node: int, truth: np.ndarray | No
             unknown = int(np.isnan(truth[row > 0.5]).sum())
             hits = f"{int(np.nansum(truth[row > 0.5]))} of them true"
             hits += f", {unknown} unknown" * bool(unknown)
-        return Verdict(
-            who=who, what=counted(int((row > 0.5).sum()), "label"), detail=hits, right=None
-        )
+        return Verdict(who=who, what=_labels_text(row > 0.5, task), detail=hits, right=None)
     best = int(row.argmax())
     right = None if truth is None else best == int(truth)
     detail = f"{share_text(row[best])} sure" + {True: ", right", False: ", wrong", None: ""}[right]

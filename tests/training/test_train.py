@@ -160,7 +160,7 @@ def test_running_out_of_memory_is_explained(dataset, monkeypatch):
         ({"split": "scaffold"}, "no split"),
         ({"epochs": 0}, "epochs must be a whole number"),
         ({"heads": 2.5}, "heads must be a whole number"),
-        ({"seed": -1}, "no seed"),
+        ({"seed": -1}, "seed must be at least 0"),
         ({"lr": 0.1}, "no setting 'lr'"),
         ({"target": "x"}, "target"),
     ],

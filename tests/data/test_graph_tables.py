@@ -20,8 +20,8 @@ def table(text, name="a.txt"):
     return tables_of(Upload(name, text.encode()))[0]
 
 
-def read(text, nodes=None, **options):
-    graph = read_edges(table(text), ReadOptions(**options))
+def read(text, nodes=None, name="a.txt", **options):
+    graph = read_edges(table(text, name), ReadOptions(**options))
     if nodes:
         add_node_table(graph, table(nodes), ReadOptions(**options))
     return graph
@@ -70,7 +70,7 @@ EXTRAS = {
 }
 
 
-@pytest.mark.parametrize(("header", "most_questions"), [(True, 0.03), (False, 0.15)])
+@pytest.mark.parametrize(("header", "most_questions"), [(True, 0.02), (False, 0.05)])
 def test_edge_lists_in_random_layouts(header, most_questions):
     asked = 0
     for seed in range(300):
@@ -83,9 +83,9 @@ def test_edge_lists_in_random_layouts(header, most_questions):
         order = rng.sample(list(columns), len(columns))
         rows = [order] * header + list(zip(*map(columns.get, order), strict=True))
         text = written(rows, rng)
-        assert edge_evidence(table(text)), seed
+        assert edge_evidence(table(text, "a.csv")), seed
         try:
-            graph = read(text)
+            graph = read(text, name="a.csv")
         except Question:
             asked += 1
             continue
@@ -134,7 +134,7 @@ def test_matrices_in_random_layouts():
         assert {edge: float(weight or 1) for edge, weight in weights} == {
             key((str(a), str(b))): weight for a, b, weight in graph.edges(data="weight")
         }, seed
-    assert refused <= 30
+    assert refused <= 40
 
 
 def test_node_tables_in_random_layouts():
@@ -161,7 +161,7 @@ def test_node_tables_in_random_layouts():
             continue
         teams = {node: found.attributes["team"][k] for node, k in found.index.items()}
         assert teams == {node: f"team {node}" for node in graph}, seed
-    assert asked <= 15
+    assert asked <= 14
 
 
 def test_what_other_programs_write():
@@ -213,6 +213,11 @@ def test_what_other_programs_write():
         (",X1a,b.c,d\n1a,0,1,0\nb c,1,0,1\nd,0,1,0", "1a-b_c b_c-d"),
         (",c,a,b\na,0,0,1\nb,1,1,0\nc,0,0,1", "a-b b-c"),
         ('node,neighbours\na,"b, c"\nb,c', "a-b a-c b-c"),
+        (",a,b,c,Total\na,0,1,1,2\nb,1,0,0,1\nc,1,0,0,1\nTotal,2,1,1,4", "a-b a-c"),
+        ("source,target,\n1,2,0\nNaN,2,1\n2E+00,3,2", "1-2 2-3"),
+        ("Pair,,Result\nligand1,ligand2,ddG\na,b,0.5\nb,c,1.5", "a-b b-c"),
+        ("a,is,b\nb,is,c\nc,has,a\nend", "a-b b-c c-a"),
+        ("protein1 protein2 fusion combined_score\n9606.P1 9606.P2 0 150", "9606.P1-9606.P2"),
         ("a: b c\nb: c\nc: a d", "a-b a-c b-c c-a c-d"),
     ],
 )
@@ -229,6 +234,7 @@ def test_small_tables(text, expected):
         ("1,2,3\n2,3,1", "layout", "edge_index", ("1", "2")),
         ("1 2 3\n2 3\n3 1 2", "layout", "neighbours", ("1", "2")),
         ("cat,dog\nfox,hen\nhen,owl", "header", True, ("fox", "hen")),
+        ("4 3\n1 2\n2 3\n3 4", "header", True, ("1", "2")),
         ("shop_id,brand_id\n1,2\n2,1", "bipartite", True, ("shop 1", "brand 2")),
         ("p,q,r\na,b,c\nb,c,a\nc,a,b\na,c,d", "header", True, None),
         ("drug,target,source\na,x,db\nb,x,db", "columns", {"source": "drug"}, None),

@@ -9,7 +9,7 @@ from itertools import islice
 
 from gatviz.data.dataset import listed
 from gatviz.data.readers.edge_words import is_heading, named_pairs
-from gatviz.data.readers.node_ids import counts_up, is_whole, node_id
+from gatviz.data.readers.node_ids import is_whole, node_id
 from gatviz.data.readers.numbers import is_missing, looks_numeric
 from gatviz.data.readers.tables import Row, Table, column_names
 from gatviz.data.reading import Preview, Question
@@ -62,7 +62,7 @@ class Body:
 def find_body(table: Table, header: bool | None) -> tuple[Body, bool]:
     """The body, and whether it is settled that its first row is, or is not, a header."""
     named = _named_header(table.head)
-    top = _below_title(table.head) if named is None else named
+    top = _below_title(table) if named is None else named
     if header is None:
         header = named is not None or _is_header(Body(table, top, True))
     return Body(table, top, bool(header)), header is not None
@@ -107,12 +107,19 @@ def _named_header(head: list[Row]) -> int | None:
     return None
 
 
-def _below_title(head: list[Row]) -> int:
+def _below_title(table: Table) -> int:
     """The first row that is as wide as later ones, or is mostly made of what they hold."""
+    head = table.head
     for index, row in enumerate(head[:_MOST_TITLE_ROWS]):
         filled, later = [cell for cell in row.cells if cell], head[index + 1 :]
+        fuller = later and sum(map(bool, later[0].cells)) > len(filled)
+        if fuller and not any(map(_is_figures, filled)) and words_over_numbers(later[0], later[1:]):
+            continue  # It groups the columns of the header below it.
         cells = {cell for other in later for cell in other.cells}
         as_wide = not later or any(len(other.cells) == len(row.cells) for other in later)
+        # Blanks can cut a sentence into as many words as there are columns.
+        if table.separator == " " and later and later[0].number > row.number + 1:
+            as_wide = as_wide and 2 * sum(map(is_heading, filled)) >= len(filled)
         alike = 2 * sum(cell in cells or looks_numeric(cell) for cell in filled) >= len(filled)
         if alike or (len(filled) > 1 and (as_wide or all(map(is_heading, filled)))):
             return index
@@ -121,12 +128,14 @@ def _below_title(head: list[Row]) -> int:
 
 def _is_header(body: Body) -> bool | None:
     first, rest = body.table.head[body.top], body.table.head[body.top + 1 :]
-    filled = [cell for cell in first.cells if cell]
+    filled = [node_id(cell) for cell in first.cells if cell]
     later = {node_id(cell) for row in body.sample for cell in set(row.cells)}
     if filled == [str(k) for k in range(len(filled))] and rest:
         return _is_pandas_header(first, rest, later)
     if words_over_numbers(first, rest):
-        return True
+        return None if any(is_whole(cell) and cell in later for cell in filled) else True
+    if _states_sizes(body, first):
+        return None
     if any(map(_is_figures, filled)) or later.intersection(filled):
         return False
     shapes = {_shape(cell) for row in rest for cell in row.cells}
@@ -138,8 +147,19 @@ def _is_header(body: Body) -> bool | None:
     if stem and any(cell.startswith(stem) for cell in later):
         return False
     marked = [cell.removeprefix(stem).lower() for cell in filled[:2]] in (["1", "2"], ["a", "b"])
-    coded = all(re.search(r"\d", cell) for cell in later if cell)
+    coded = bool(later) and all(re.search(r"\d", cell) for cell in later if cell)
     return True if (stem and marked) or (coded and not re.search(r"\d", "".join(filled))) else None
+
+
+def _states_sizes(body: Body, first: Row) -> bool:
+    """Whether a first row of two numbers could count the nodes and the edges below it."""
+    if len(first.cells) != 2 or not all(re.fullmatch("[0-9]{1,7}", cell) for cell in first.cells):
+        return False
+    nodes, edges = map(int, first.cells)
+    seen = {cell for row in body.sample for cell in row.cells[:2]}
+    if edges < max(len(body.sample), 3) or nodes < len(seen):
+        return False
+    return sum(1 for _ in islice(body, edges + 1)) == edges
 
 
 def _shape(cell: str) -> str:
@@ -148,10 +168,10 @@ def _shape(cell: str) -> str:
 
 def _is_pandas_header(first: Row, rest: list[Row], later: set[str]) -> bool | None:
     """For a first row of `0, 1`, which is also the commonest first edge."""
-    if not first.cells[0] and counts_up([row.cell(0) for row in rest]):
+    if not first.cells[0] and all(row.cell(0) for row in rest):
         return True
     for k, cell in enumerate(first.cells):
-        if cell and not any(row.cell(k).isdecimal() or not row.cell(k) for row in rest):
+        if cell.isdecimal() and not any(row.cell(k).isdecimal() or not row.cell(k) for row in rest):
             return True
     if later & {"0", "1"}:
         return False

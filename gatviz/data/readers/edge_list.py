@@ -9,7 +9,7 @@ from gatviz.data.readers import edge_words
 from gatviz.data.readers.edge_ends import find_ends, named_ends
 from gatviz.data.readers.edge_header import Body
 from gatviz.data.readers.node_ids import counts_up, is_whole, node_id, respellings
-from gatviz.data.readers.numbers import is_numeric
+from gatviz.data.readers.numbers import is_missing, is_numeric
 from gatviz.data.readers.raw_graph import RawGraph
 from gatviz.data.readers.tables import Row
 from gatviz.data.reading import Question, ReadOptions
@@ -29,9 +29,12 @@ def read_edge_list(body: Body, options: ReadOptions) -> RawGraph:
     source, target, weight, relation = (roles[role] for role in _ROLES)
     in_braces = "weight" not in options.columns and weight is None and _has_dictionaries(body)
     sources, targets, weights, directions, relations = [], [], [], [], set()
+    # "NA" is a name, unless the other nodes are all numbers.
+    known = [row.cell(k) for row in body.sample[:1000] for k in (source, target)]
+    numbered = any(map(is_whole, known)) and all(is_whole(c) or is_missing(c) for c in known)
     for row in body:
         ends = intern(row.cell(source)), intern(row.cell(target))
-        if cause := _fault(row, ends, body):
+        if cause := _fault(row, ends, body, numbered):
             graph.skipped.append(
                 Skipped(body.table.place(row), cause, " – ".join(filter(None, ends)))
             )
@@ -71,11 +74,12 @@ def add_edges(
         graph.add_edge(plain.get(source, source), plain.get(target, target), weight)
 
 
-def _fault(row: Row, ends: tuple[str, str], body: Body) -> str:
-    if not all(ends):
+def _fault(row: Row, ends: tuple[str, str], body: Body, numbered: bool) -> str:
+    if not all(ends) or (numbered and any(map(is_missing, ends))):
         return "it lacks a source or a target"
     if header := body.header:
-        if len(row.cells) > len(header.cells) and body.table.unit == "line":
+        longer = len(row.cells) > len(header.cells) and row.width > header.width
+        if longer and body.table.unit == "line" and not all(map(is_whole, header.cells)):
             return "it has more cells than the header"
         if row.cells == header.cells and not all(map(is_whole, ends)):
             return "it repeats the header"

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gatviz.data.dataset import Skipped
-from gatviz.data.readers.matrix_shape import Matrix, entry, gist, numbered_side
+from gatviz.data.dataset import Skipped, listed
+from gatviz.data.readers.matrix_shape import TOTAL, Matrix, entry, gist, numbered_side
 from gatviz.data.readers.node_ids import counts_up, node_id
 from gatviz.data.readers.numbers import parse_numbers
 from gatviz.data.readers.raw_graph import MAX_EDGES, RawGraph, too_many_edges
@@ -37,6 +37,10 @@ def read_matrix(matrix: Matrix, options: ReadOptions) -> RawGraph:
         np.array([graph.add_node(name) for name in names], np.int64)[places]
         for names, places in ((row_names, found.rows), (column_names, found.columns))
     )
+    if matrix.has_totals:
+        graph.notes.append(f"The column {matrix.column_names[-1]!r} is not used.")
+    if not two_kinds and (odd := sorted(set(row_names) ^ set(column_names))):
+        graph.notes.append(f"Only one side of the matrix names {listed(odd, 3)}.")
     keep = np.ones(len(rows), bool)
     if two_kinds:
         how = "between two kinds of node, its rows and its columns"
@@ -60,22 +64,21 @@ def read_matrix(matrix: Matrix, options: ReadOptions) -> RawGraph:
 
 
 def _entries(matrix: Matrix, skipped: list[Skipped]) -> Entries:
-    rows, columns, weights, names = array("q"), array("q"), [], []
+    rows, columns, weights = array("q"), array("q"), []
+    names: list[str] = []
     above = below = False
     width, last = matrix.width, 0
     for row in matrix.body:
         index, place, last = len(names), matrix.body.table.place(row), row.number
         name = node_id(row.cell(matrix.margin)) if matrix.named_rows else ""
         values = list(map(entry, row.cells[matrix.first_column :]))
-        if matrix.named_rows and not name:
-            skipped.append(Skipped(place, "it names no node"))
+        if cause := _fault(matrix, name, values):
+            skipped.append(Skipped(place, cause, row.cell(matrix.margin)))
             continue
         if matrix.column_names and len(values) > width:
             raise GatvizError(f"In the matrix, {place} has more cells than the header. Fix it.")
-        if not matrix.named_rows and not any(values) and None in values:
-            skipped.append(Skipped(place, "it holds no numbers", row.cell(matrix.margin)))
-            continue
         names.append(name)
+        values = values[: width - 1] if matrix.has_totals else values
         width = max(width, len(values))
         above, below = above or "0" in values[index + 1 :], below or "0" in values[:index]
         for column, value in enumerate(values):
@@ -89,9 +92,18 @@ def _entries(matrix: Matrix, skipped: list[Skipped]) -> Entries:
                 weights.append(value)
         if len(weights) > 2 * MAX_EDGES:
             raise too_many_edges()
-    gaps = last != matrix.body.top + matrix.body.has_header + len(names)
+    header = matrix.body.header
+    gaps = last != (header.number if header else matrix.body.top) + len(names)
     places = np.array(rows, np.int64), np.array(columns, np.int64)
-    return Entries(*places, weights, names, width, (above, below), gaps)
+    return Entries(*places, weights, names, width - matrix.has_totals, (above, below), gaps)
+
+
+def _fault(matrix: Matrix, name: str, values: list[str | None]) -> str:
+    if not matrix.named_rows:
+        return "it holds no numbers" if None in values and not any(values) else ""
+    if TOTAL.fullmatch(name):
+        return "it holds totals"
+    return "" if name else "it names no node"
 
 
 def _names(
@@ -99,6 +111,7 @@ def _names(
 ) -> tuple[list[str], list[str], bool]:
     """The node of each row and of each column, and whether the two are different kinds."""
     rows, columns = found.row_names if matrix.named_rows else [], matrix.column_names
+    columns = columns[:-1] if matrix.has_totals else columns
     for names in (rows, columns):
         for name, count in Counter(names).items():
             if count > 1 or not name:
@@ -147,17 +160,21 @@ def _is_half(found: Entries) -> bool:
     return bool(upper or (not above and (found.rows >= found.columns).all()))
 
 
+def _is_full(matrix: Matrix, found: Entries) -> bool:
+    """Whether there is a row for each column that is written, blank or not."""
+    return {row.width - matrix.first_column for row in matrix.head} == {len(found.row_names)}
+
+
 def _check_blanks(matrix: Matrix, found: Entries) -> None:
     """Without names, a row that is all blank is lost, and the rows below it move up."""
-    if matrix.named_rows or all(found.has_zeros):
+    if matrix.named_rows or all(cell != "" for row in matrix.block for cell in row):
         return
-    full = all(len(row.cells) - matrix.first_column == found.width for row in matrix.head)
-    if full and all(all(row) for row in matrix.block):
-        return
-    loops = bool((found.rows == found.columns).any())
-    if found.has_gaps or (
-        loops and len(set(np.array(found.weights)[found.rows == found.columns])) > 1
-    ):
+    # A lower triangle that leaves out its diagonal opens with such a row.
+    diagonal = [found.weights[k] for k in np.flatnonzero(found.rows == found.columns)]
+    even = not diagonal or (len(diagonal) == len(found.row_names) and len(set(diagonal)) == 1)
+    lower = _is_half(found) and (found.rows >= found.columns).all()
+    lost_rows = found.has_gaps and not any(found.has_zeros) and not _is_full(matrix, found)
+    if (lower and not even) or lost_rows:
         raise GatvizError(
             "The matrix has blank cells and no names for its rows, so it is not clear which node "
             "each row is. Write 0 in the blank cells, or name the rows."

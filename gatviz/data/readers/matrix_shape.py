@@ -15,6 +15,7 @@ from gatviz.data.readers.tables import Row, Table
 
 _MARKS = {"true": "1", "x": "1", "yes": "1", "false": "0", "no": "0", ".": "0", "inf": "0"}
 _ZERO = re.compile(r"[-+−]?[0.,]+([eE][-+]?\d+)?%?")
+TOTAL = re.compile(r"(grand |row |column )?(totals?|sum):?", re.I)
 _BLOCK = 100  # the side of the corner that is looked at
 
 
@@ -24,7 +25,7 @@ def entry(cell: str) -> str | None:
     if is_missing(cell):
         return ""
     if looks_numeric(cell):
-        return "0" if _ZERO.fullmatch(cell) else node_id(cell)
+        return "0" if _ZERO.fullmatch(node_id(cell)) else node_id(cell)
     return _MARKS.get(cell.lower())
 
 
@@ -48,7 +49,11 @@ class Matrix:
         start = self.margin if self.lacks_corner else self.first_column
         return [node_id(cell) for cell in cells[start:]]
 
-    @property
+    @cached_property
+    def has_totals(self) -> bool:
+        return any(map(TOTAL.fullmatch, self.column_names[-1:]))
+
+    @cached_property
     def lacks_corner(self) -> bool:
         """As R writes it."""
         header = self.body.header
@@ -57,7 +62,10 @@ class Matrix:
     @cached_property
     def width(self) -> int:
         widest = max((len(row.cells) for row in self.head), default=0) - self.first_column
-        return len(self.column_names) or widest
+        # Blanks at the ends of rows count if they make the table square.
+        square = {row.width - self.first_column for row in self.head} == {len(self.head)}
+        padded = square and any(not all(row.cells[self.margin :]) for row in self.head)
+        return len(self.column_names) or (len(self.head) if padded else widest)
 
     @cached_property
     def row_names(self) -> list[str]:
@@ -110,9 +118,21 @@ def _below_title(head: list[Row]) -> int:
         below = head[index + 1 : index + 21]
         spans = len(row.cells) + 1 >= max((len(other.cells) for other in below), default=0)
         names = len(filled) > 1 and spans
-        if (numbers and numbers >= len(filled) - 1) or names:
+        if numbers and numbers >= len(filled) - 1:
+            return index - _blank_named_rows(head, index)
+        if names:
             return index
     return 0
+
+
+def _blank_named_rows(head: list[Row], index: int) -> int:
+    """How many rows above the first number have only a name, and are needed to make a square."""
+    row = head[index]
+    if entry(row.cell(0)) is not None or "0" in map(entry, row.cells):
+        return 0
+    missing = row.width - 1 - len(head[index:])
+    above = head[index - missing : index] if 0 < missing <= index else []
+    return len(above) if all(other.width == row.width for other in above) else 0
 
 
 def _bare_margin(rows: list[Row]) -> int:
@@ -140,8 +160,13 @@ def _numbers_columns(table: Table, top: int, margin: int) -> bool:
     if not looks_numeric(first[0]):
         named = Matrix(body, margin, True)
         return named.sides_match or (not first[0] and counts_up(first[1:]))
-    one_more_row = len(Matrix(body, margin, False).row_names) == len(first)
-    return _distinct(first) and one_more_row and (counts_up(first) or len(first) > 4)
+    below = Matrix(body, margin, False)
+    one_more_row = len(below.row_names) == len(first)
+    # A row of a matrix has a zero, on the diagonal at least.
+    unlike = one_more_row or (
+        (counts_up(first) or "0" not in map(entry, first)) and _is_sparse(below)
+    )
+    return _distinct(first) and (unlike if len(first) > 4 else one_more_row and counts_up(first))
 
 
 def matrix_fit(matrix: Matrix) -> Fit:
@@ -159,8 +184,13 @@ def matrix_fit(matrix: Matrix) -> Fit:
     if len(matrix.row_names) == matrix.width or _is_triangle(matrix):
         return _square_fit(matrix, binary)
     if not (header and matrix.named_rows):
-        return Fit.MAYBE if binary and matrix.width > 3 and not header else Fit.NO
+        return Fit.MAYBE if (binary or _is_sparse(matrix)) and matrix.width > 4 else Fit.NO
     return _rectangle_fit(matrix, binary)
+
+
+def _is_sparse(matrix: Matrix) -> bool:
+    cells = [cell for row in matrix.block for cell in row]
+    return 3 * (cells.count("0") + cells.count("")) > len(cells)
 
 
 def _is_triangle(matrix: Matrix) -> bool:
@@ -176,13 +206,12 @@ def _square_fit(matrix: Matrix, binary: bool) -> Fit:
     side = min(len(block), len(block[0]))
     hollow = all(block[k][k] == "0" for k in range(side))
     symmetric = all(block[i][j] == block[j][i] for i in range(side) for j in range(i))
-    sparse = 2 * sum(row.count("0") for row in block) >= side * side
     header, named_rows = matrix.body.has_header, matrix.named_rows
     if header and named_rows and not matrix.sides_match and not numbered_side(matrix):
         return _rectangle_fit(matrix, binary)
     if side < 3:
         return Fit.SURE if matrix.sides_match and (binary or symmetric) else Fit.NO
-    if binary or (side > 3 and (hollow or symmetric or sparse or matrix.sides_match)):
+    if binary or (side > 3 and (hollow or symmetric or _is_sparse(matrix) or matrix.sides_match)):
         return Fit.SURE
     if hollow or symmetric:
         return Fit.SURE if (header or named_rows) and hollow and symmetric else Fit.MAYBE
@@ -199,12 +228,10 @@ def numbered_side(matrix: Matrix) -> bool:
 
 def _rectangle_fit(matrix: Matrix, binary: bool) -> Fit:
     """Different names on the two sides: two kinds of node, or a table of measurements."""
-    cells = [cell for row in matrix.block for cell in row]
-    sparse = 3 * (cells.count("0") + cells.count("")) >= len(cells)
     corner = matrix.body.heading(matrix.margin)
     if matrix.sides_match:
         return Fit.SURE
-    if not (binary or sparse) or (matrix.width < 3 and (corner or not binary)):
+    if not (binary or _is_sparse(matrix)) or (matrix.width < 3 and (corner or not binary)):
         return Fit.NO
     numbered = counts_up(matrix.row_names) and not binary
     if not corner or re.search(r"[/\\]", corner) or corner in matrix.column_names:

@@ -21,13 +21,18 @@ def neighbours_fit(body: Body) -> Fit:
     if body.header:
         listing = len(body.names) == 2 and _NEIGHBOURS.fullmatch(body.names[1])
         return Fit.SURE if listing and any(len(r.cells) > 2 for r in body.sample) else _packed(body)
-    rows = [[node_id(cell.rstrip(":")) for cell in row.cells if cell] for row in body.sample]
+    rows = [[node_id(cell.rstrip(":")) for cell in row.cells] for row in body.sample]
     lengths = {len(row) for row in rows}
     later = [cell for row in rows for cell in row[2:]]
+    if any("" in row[1:] for row in rows if row[1:2] != [""]):
+        return Fit.NO
     if len(lengths) < 2 or not later or any(cell.startswith("{") for cell in later):
         return Fit.NO
     if any(looks_numeric(cell) and not is_whole(cell) for cell in later):
         return Fit.NO
+    if len(lengths - {1}) == 1:  # Lone cells may be stray lines among triples.
+        others = {*later, *(row[0] for row in rows)}
+        return Fit(any(row[1] in others for row in rows if len(row) > 1))
     nodes = {cell for row in rows for cell in row[:2]}
     known = 2 * sum(cell in nodes for cell in later) >= len(later)
     one_row_each = len({row[0] for row in rows}) == len(rows)
@@ -74,14 +79,14 @@ def _unpack_row(cells: list[str]) -> list[str]:
 
 def edge_index_fit(table: Table, header: bool | None) -> Fit:
     body, rows = _index_rows(table, header)
+    rows = [list(map(node_id, row)) for row in rows]
     if len(rows) != 2 or len(rows[0]) != len(rows[1]) or len(rows[0]) < 3:
         return Fit.NO
     if named_pairs([row.cell(0) for row in body.sample], marks=False):
         return Fit.SURE
     if all(is_whole(cell) for row in rows for cell in row):
         # Two edges with a weight and a time are as wide as four edges.
-        unclear_header = body.header and body.heading(0) and header is None
-        return Fit.SURE if len(rows[0]) > 4 and not unclear_header else Fit.MAYBE
+        return Fit.SURE if len(rows[0]) > 4 and set(rows[0]) & set(rows[1]) else Fit.MAYBE
     names = not any(looks_numeric(cell) for row in rows for cell in row)
     return Fit.MAYBE if names and len(rows[0]) > 3 and set(rows[0]) & set(rows[1]) else Fit.NO
 

@@ -1,16 +1,20 @@
 """Ids as programs write them: `1` and `1.0` are one node, but `007` and `7` are two."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 _WHOLE = re.compile(r"-?\d+")
+_FULL_WIDTH = re.compile(r"[０-９．]+")
 _WITH_ZEROS = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0+|,00?)")
-_SCIENTIFIC = re.compile(r"-?\d\.\d+[eE]\+[01]\d")  # as numpy.savetxt writes whole numbers
+_SCIENTIFIC = re.compile(r"-?\d(\.\d+)?[eE]\+[01]\d")  # as numpy.savetxt writes whole numbers
 
 
 def node_id(text: str) -> str:
+    if not text.isascii() and _FULL_WIDTH.fullmatch(text):
+        text = unicodedata.normalize("NFKC", text)
     if whole := _WITH_ZEROS.fullmatch(text):
         return whole[1]
     if _SCIENTIFIC.fullmatch(text) and Decimal(text) == int(Decimal(text)):

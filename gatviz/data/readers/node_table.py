@@ -111,7 +111,8 @@ def add_node_table(graph: RawGraph, table: Table, options: ReadOptions) -> None:
     graph.notes += table.title_note(found.top) + table.notes()
     if not _is_id(found.heading(column)) and not options.columns.get("id"):
         graph.notes.append(f"The node table was joined on {found.names[column]!r}.")
-    seen, before = set(), len(graph.index)
+    seen: set[str] = set()
+    before = len(graph.index)
     others = [(k, name) for k, name in enumerate(found.names) if k != column]
     for row in found.rows:
         cell = row.cell(column)

@@ -39,12 +39,10 @@ def find(attention: Attention, twin: Attention | None = None, top: int = 10) -> 
     check_same_graph(attention, twin, "twin")
     measures = _measures(attention)
     busy = measures.senders >= min(MIN_SENDERS, measures.senders.max())
-    ranked = [measures[busy]] + (
+    ranked = [measures[busy & (measures.value > 1e-6)]] + (
         [_contest(attention, twin, measures)] if twin and attention.fits_labels else []
     )
-    best = (
-        pd.concat(ranked).query("value > 1e-6").sort_values("value", ascending=False, kind="stable")
-    )
+    best = pd.concat(ranked).query("value > 0").sort_values("value", ascending=False, kind="stable")
     best = best.drop_duplicates(["list", "node"]).groupby("list").head(top)
     best = best.sort_values("list", key=lambda names: names.map(list(LISTS).index), kind="stable")
     return _located(attention, best)[["list", "graph", "node", "name", "layer", "head", "value"]]

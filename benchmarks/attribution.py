@@ -18,13 +18,13 @@ import pandas as pd
 import torch
 
 import gatviz
-from gatviz.analysis.attribution import BY_GRADIENT, Prediction, attributions
-from gatviz.analysis.faithful import METHODS, auroc
-from gatviz.config import Task
+from gatviz.analysis.attribution.methods import BY_GRADIENT, Prediction, attributions
+from gatviz.analysis.evaluation.faithfulness import METHODS, auroc
+from gatviz.core.config import Task
+from gatviz.core.paths import raw_data_dir
 from gatviz.data.dataset import Dataset, Split
-from gatviz.data.molecules import benchmark_molecules
+from gatviz.data.molecules.build import benchmark_molecules
 from gatviz.nn.model import Model
-from gatviz.paths import raw_data_dir
 
 PUBLISHED = {"benzene": 0.99, "logic7": 0.74, "logic8": 0.84, "logic10": 0.65}
 CANDIDATES = {"molecule": "gatv2", "transformer": "dot"}

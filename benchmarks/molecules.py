@@ -12,9 +12,9 @@ import numpy as np
 import torch
 
 import gatviz
+from gatviz.core.devices import choose_device
 from gatviz.data.dataset import Dataset, Split
 from gatviz.data.splits import groups_of
-from gatviz.devices import choose_device
 from gatviz.training.plan import make_plan
 from gatviz.training.run import Run
 

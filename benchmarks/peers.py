@@ -10,10 +10,10 @@ from torch_geometric import nn as pyg
 from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
 
-from gatviz.config import Design
+from gatviz.core.config import Design
+from gatviz.core.edges import SparseRows
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split
-from gatviz.edges import SparseRows
 from gatviz.training.objectives import Objective, score
 from gatviz.training.plan import Plan
 

@@ -15,11 +15,11 @@ import torch
 
 import gatviz
 from benchmarks.timing import p95, peak_megabytes, seconds
-from gatviz.attention.capture import record_around
+from gatviz.attention.recording import record_around
 from gatviz.catalogue.datasets import dataset_row
+from gatviz.data.benchmarks.raw_files import is_ready
+from gatviz.data.benchmarks.skewed import skewed
 from gatviz.data.dataset import Dataset
-from gatviz.data.raw_files import is_ready
-from gatviz.data.skewed import skewed
 from gatviz.nn.model import Model
 
 CLICKS, EPOCHS = 40, 10

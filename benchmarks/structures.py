@@ -18,11 +18,11 @@ import pandas as pd
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdDistGeom, rdForceFieldHelpers
 
-from gatviz.data.readers.mol2 import read_mol2
-from gatviz.data.readers.mol_blocks import read_blocks
-from gatviz.data.readers.pdb import read_pdb
-from gatviz.data.readers.records import Record
-from gatviz.data.readers.structures import BadRecord, parse_structure, tidy
+from gatviz.data.readers.molecules.mol2 import read_mol2
+from gatviz.data.readers.molecules.pdb import read_pdb
+from gatviz.data.readers.molecules.records import Record
+from gatviz.data.readers.molecules.sdf import read_blocks
+from gatviz.data.readers.molecules.structures import BadRecord, parse_structure, tidy
 
 OUTCOMES = ("same", "tautomer", "skipped", "other")
 MAX_HEAVY_ATOMS = 60

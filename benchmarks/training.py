@@ -21,9 +21,9 @@ import torch
 from benchmarks.timing import peak_megabytes
 from benchmarks.workloads import WORKLOADS
 from gatviz.catalogue.datasets import dataset_row
-from gatviz.data.raw_files import is_ready
-from gatviz.devices import choose_device, describe_device
-from gatviz.errors import GatvizError, look_up
+from gatviz.core.devices import choose_device, describe_device
+from gatviz.core.errors import GatvizError, look_up
+from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.training.run import Run
 
 TURN_SECONDS = 0.3

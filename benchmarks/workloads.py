@@ -10,10 +10,10 @@ import torch
 
 import gatviz
 from gatviz.catalogue.datasets import dataset_row
-from gatviz.config import Task
+from gatviz.core.config import Task
+from gatviz.core.graph import Graph
+from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.data.dataset import Dataset, Split, schema_of
-from gatviz.data.raw_files import is_ready
-from gatviz.graph import Graph
 from gatviz.training.plan import Plan, make_plan
 
 

@@ -7,20 +7,20 @@ their arguments checked here, against their annotations.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
 
 if TYPE_CHECKING:
     from gatviz import analysis
     from gatviz.analysis.predictions import predict
-    from gatviz.attention.capture import record, survey
-    from gatviz.changes import Change
-    from gatviz.data.benchmarks import load_dataset
-    from gatviz.data.generated import with_random_edges
+    from gatviz.attention.recording import record, survey
+    from gatviz.core.interventions import Change
+    from gatviz.data.benchmarks.generated import with_random_edges
+    from gatviz.data.benchmarks.loading import load_dataset
     from gatviz.data.read import read
-    from gatviz.data.targets import with_target
+    from gatviz.data.targets.choose import with_target
+    from gatviz.render.figure import draw
     from gatviz.training.checkpoints import load_model
     from gatviz.training.train import train
-    from gatviz.views.figure import draw
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,17 +40,17 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Change": "gatviz.changes",
-    "draw": "gatviz.views.figure",
-    "load_dataset": "gatviz.data.benchmarks",
+    "Change": "gatviz.core.interventions",
+    "draw": "gatviz.render.figure",
+    "load_dataset": "gatviz.data.benchmarks.loading",
     "load_model": "gatviz.training.checkpoints",
     "predict": "gatviz.analysis.predictions",
     "read": "gatviz.data.read",
-    "record": "gatviz.attention.capture",
-    "survey": "gatviz.attention.capture",
+    "record": "gatviz.attention.recording",
+    "survey": "gatviz.attention.recording",
     "train": "gatviz.training.train",
-    "with_random_edges": "gatviz.data.generated",
-    "with_target": "gatviz.data.targets",
+    "with_random_edges": "gatviz.data.benchmarks.generated",
+    "with_target": "gatviz.data.targets.choose",
 }
 
 
@@ -59,7 +59,7 @@ def __getattr__(name: str) -> Any:
         return import_module("gatviz.analysis")
     if name not in _HOMES:
         raise AttributeError(f"module 'gatviz' has no attribute {name!r}")
-    return import_module("gatviz.arguments").exported(__name__, _HOMES[name], name)
+    return import_module("gatviz.core.arguments").exported(__name__, _HOMES[name], name)
 
 
 def __dir__() -> list[str]:

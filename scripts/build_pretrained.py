@@ -10,7 +10,7 @@ import torch
 import gatviz
 from gatviz.catalogue.metrics import score_heading, stated_score
 from gatviz.catalogue.shipped import SHIPPED
-from gatviz.errors import look_up
+from gatviz.core.errors import look_up
 
 
 def main(names: list[str]) -> None:

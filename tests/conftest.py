@@ -9,8 +9,8 @@ import torch
 
 import gatviz
 from gatviz.catalogue.datasets import dataset_row
-from gatviz.data.raw_files import is_ready
-from gatviz.paths import raw_data_dir
+from gatviz.core.paths import raw_data_dir
+from gatviz.data.benchmarks.raw_files import is_ready
 
 _FULL_INSTALL = ("streamlit", "rdkit", "pyvis", "platformdirs", "playwright")
 if not all(map(find_spec, _FULL_INSTALL)):

@@ -3,8 +3,8 @@
 import torch
 from torch_geometric.data import Data
 
-from gatviz.config import Design, ModelConfig, Task
-from gatviz.data.from_pyg import as_dataset
+from gatviz.core.config import Design, ModelConfig, Task
+from gatviz.data.pyg.convert import as_dataset
 from gatviz.nn.blocks import receptive_field
 from gatviz.nn.model import Model
 

@@ -5,25 +5,25 @@ Names are imported on first use, so that a picture does not wait for pandas.
 
 from typing import Any
 
-from gatviz.arguments import exported
+from gatviz.core.arguments import exported
 
 _HOMES = {
-    "attention_gain": "interventions",
-    "bond_types": "preferences",
-    "class_matrix": "preferences",
-    "contributions": "pushes",
-    "degree_profile": "preferences",
-    "faithfulness": "faithful",
-    "find": "finder",
-    "flatness": "flat",
-    "flow": "reach",
-    "head_importance": "interventions",
-    "head_similarity": "head_statistics",
-    "heads": "head_statistics",
-    "node_map": "finder",
-    "seed_agreement": "head_statistics",
-    "verdict": "judgement",
-    "what_if": "interventions",
+    "attention_gain": "evaluation.what_if",
+    "bond_types": "statistics.preferences",
+    "class_matrix": "statistics.preferences",
+    "contributions": "attribution.contributions",
+    "degree_profile": "statistics.preferences",
+    "faithfulness": "evaluation.faithfulness",
+    "find": "statistics.finder",
+    "flatness": "statistics.flatness",
+    "flow": "statistics.flow",
+    "head_importance": "evaluation.what_if",
+    "head_similarity": "statistics.heads",
+    "heads": "statistics.heads",
+    "node_map": "statistics.finder",
+    "seed_agreement": "statistics.heads",
+    "verdict": "evaluation.verdict",
+    "what_if": "evaluation.what_if",
 }
 __all__ = list(_HOMES)
 

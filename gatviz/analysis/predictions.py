@@ -10,11 +10,11 @@ import numpy as np
 import torch
 
 from gatviz.attention.record import as_prediction
-from gatviz.config import Card, Task
+from gatviz.core.config import Card, Task
+from gatviz.core.errors import GatvizError
+from gatviz.core.progress import Progress
 from gatviz.data.dataset import Dataset, Skipped
-from gatviz.data.node_features import as_model_sees
-from gatviz.data.raw_files import Progress
-from gatviz.errors import GatvizError
+from gatviz.data.graphs.node_features import as_model_sees
 from gatviz.nn.model import Model
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def prediction_columns(outputs: np.ndarray, task: Task) -> dict[str, np.ndarray]
 
 def unlike_training(molecule: Mol, card: Card | None) -> str:
     """Why this molecule is outside what a model has seen; empty if it is not."""
-    from gatviz.data.molecules import elements_of
+    from gatviz.data.molecules.build import elements_of
 
     if card is None or not card.elements:
         return ""

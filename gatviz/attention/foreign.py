@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from gatviz.changes import Changes, numbers_of
-from gatviz.errors import GatvizError
-from gatviz.nn.steering import surviving
+from gatviz.core.errors import GatvizError
+from gatviz.core.interventions import Changes, numbers_of
+from gatviz.nn.interventions import surviving
 
 SCORER_OF = {"GATConv": "gat", "GATv2Conv": "gatv2", "TransformerConv": "dot"}
 _DATA_NAMES = ("data", "batch", "graph", "g")

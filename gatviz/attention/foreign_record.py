@@ -9,12 +9,12 @@ from torch import Tensor
 
 from gatviz.attention.foreign import Foreign, Heard
 from gatviz.attention.record import Attention, LayerAttention, frozen
-from gatviz.changes import Changes
-from gatviz.config import Design, ModelConfig, Task
+from gatviz.core.config import Design, ModelConfig, Task
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
+from gatviz.core.interventions import Changes
 from gatviz.data.dataset import Dataset
-from gatviz.errors import GatvizError
-from gatviz.graph import Graph
-from gatviz.nn.steering import check_changes, surviving
+from gatviz.nn.interventions import check_changes, surviving
 
 
 def record_foreign(model: Foreign, data: Dataset, graph: int, changes: Changes) -> Attention:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gatviz.catalogue.datasets import DATASETS
-from gatviz.changes import Changes
-from gatviz.config import Card, ModelConfig, Task
+from gatviz.core.config import Card, ModelConfig, Task
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
+from gatviz.core.interventions import Changes
 from gatviz.data.dataset import Dataset
-from gatviz.data.from_pyg import GIVEN
 from gatviz.data.naming import Naming
-from gatviz.errors import GatvizError
-from gatviz.graph import Graph
+from gatviz.data.pyg.convert import GIVEN
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,9 +3,9 @@
 import torch
 
 from gatviz.attention.record import Attention
-from gatviz.edges import Features, SparseRows
-from gatviz.errors import GatvizError
-from gatviz.graph import Graph
+from gatviz.core.edges import Features, SparseRows
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
 
 
 def check_same_graph(attention: Attention, other: Attention | None, argument: str) -> None:

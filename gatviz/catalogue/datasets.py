@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from gatviz.config import Task
-from gatviz.errors import look_up
+from gatviz.core.config import Task
+from gatviz.core.errors import look_up
 
 # Ends the name of a benchmark with as many random edges added as it has real ones.
 RANDOM_EDGES = "+random"
@@ -43,7 +43,8 @@ class DatasetRow:
     summary: str
     task: Task
     recipes: Mapping[str, Mapping[str, Any]]  # its own, default first, with what differs here
-    loader: str = "gatviz.data.pyg_benchmarks:load"  # module:function, given the name and row
+    # module:function, given the name and row
+    loader: str = "gatviz.data.benchmarks.pyg_parsers:load"
     source: Source | None = None
     split: str = "public"  # the name of the split that comes with it
     takes_random_edges: bool = True
@@ -121,7 +122,7 @@ _CORA_SHA256 = {
     "ind.cora.x": "23cfa55d91c6f624233f5eb7b6e3f141f1bd2b2ae39608a63cf5d084bb27baab",
     "ind.cora.y": "94465c14eb53e04ca262198dcbb2521ee8af60fb3f3d546cd6ca24a511b0e7d1",
 }
-_BUNDLED = "gatviz.data.arrays:load_bundled"
+_BUNDLED = "gatviz.data.benchmarks.arrays:load_bundled"
 
 DATASETS = {
     "pubmed": DatasetRow(
@@ -157,7 +158,7 @@ DATASETS = {
         "34 members of a club that split in two.",
         _classes("Mr. Hi", "Officer"),
         {"small": {}},
-        "gatviz.data.generated:karate",
+        "gatviz.data.benchmarks.generated:karate",
         split="four-a-side",
     ),
     "cora_ml": DatasetRow(
@@ -214,7 +215,7 @@ DATASETS = {
         "Generated, with 20 million edges and great hubs. It takes a few gigabytes.",
         _classes(*(f"Class {k}" for k in range(8))),
         {"full": {"dropout": 0.1, "epochs": 10}},
-        "gatviz.data.skewed:skewed",
+        "gatviz.data.benchmarks.skewed:skewed",
         split="random",
         takes_random_edges=False,
     ),
@@ -240,7 +241,7 @@ DATASETS = {
         "Generated. Each query must find the one key that shares its letter, and give its value.",
         _classes(*(f"Value {k}" for k in range(10))),
         {"lookup": {}},
-        "gatviz.data.generated:lookup",
+        "gatviz.data.benchmarks.generated:lookup",
         split="by-graph",
         takes_random_edges=False,
     ),
@@ -289,7 +290,7 @@ DATASETS = {
         "Find a benzene ring in 5,000 NCI molecules. The atoms that decide the label are known.",
         _yes_or_no("No benzene ring", "Has a benzene ring"),
         {"molecule": {"epochs": 10, "keep": "loss"}},
-        "gatviz.data.molecules:nci_substructure",
+        "gatviz.data.molecules.build:nci_substructure",
         takes_random_edges=False,
         substructure="c1ccccc1",
     ),

@@ -2,7 +2,7 @@
 
 import math
 
-from gatviz.config import Card, Task
+from gatviz.core.config import Card, Task
 
 METRICS = {
     "accuracy": "accuracy",

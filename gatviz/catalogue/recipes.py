@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
-from gatviz.config import Design
-from gatviz.errors import GatvizError, look_up
+from gatviz.core.config import Design
+from gatviz.core.errors import GatvizError, look_up
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gatviz.config import ModelConfig
+from gatviz.core.config import ModelConfig
 
 
 @dataclass(frozen=True)

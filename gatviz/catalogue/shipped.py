@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gatviz.catalogue.datasets import DATASETS, base_name
-from gatviz.paths import PRETRAINED
+from gatviz.core.paths import PRETRAINED
 
 SUFFIX = ".safetensors"
 SHIPPED_SCORERS = ("gatv2", "gat", "gcn", "uniform")

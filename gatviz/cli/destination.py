@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from gatviz.paths import check_destination
+from gatviz.core.paths import check_destination
 
 
 def checked_out(options: Namespace, endings: Sequence[str]) -> Path:

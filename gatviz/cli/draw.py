@@ -3,23 +3,23 @@
 import sys
 from argparse import Namespace
 
-from gatviz.analysis.overview import showcase_node
-from gatviz.attention.capture import record, record_around
+from gatviz.analysis.showcase import showcase_node
+from gatviz.attention.recording import record, record_around
 from gatviz.catalogue.datasets import base_name
 from gatviz.catalogue.shipped import SHIPPED
-from gatviz.changes import as_changes
 from gatviz.cli.destination import checked_out
 from gatviz.cli.source import open_source
-from gatviz.config import twin_basis
+from gatviz.core.config import twin_basis
+from gatviz.core.errors import GatvizError
+from gatviz.core.interventions import as_changes
+from gatviz.core.paths import atomic_write
 from gatviz.data.dataset import Dataset
+from gatviz.data.graphs.node_features import as_model_sees
 from gatviz.data.naming import Naming
-from gatviz.data.node_features import as_model_sees
-from gatviz.errors import GatvizError
 from gatviz.nn.model import Model
-from gatviz.paths import atomic_write
+from gatviz.render.figure import ENDINGS, draw
+from gatviz.render.spreadsheet import table_bytes
 from gatviz.training.checkpoints import load_model
-from gatviz.views.figure import ENDINGS, draw
-from gatviz.views.spreadsheet import table_bytes
 
 
 def run(options: Namespace) -> None:
@@ -31,7 +31,7 @@ def run(options: Namespace) -> None:
         if note not in read.notes:
             print(note, file=sys.stderr)
     if data.fingerprint:
-        from gatviz.data.targets import labelled_for
+        from gatviz.data.targets.choose import labelled_for
 
         data = labelled_for(data, model.config.task)
     graph = options.graph or 0

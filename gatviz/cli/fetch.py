@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 
 from gatviz.catalogue.datasets import DATASETS, dataset_row
-from gatviz.data.benchmarks import fetch_dataset
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
+from gatviz.data.benchmarks.loading import fetch_dataset
 
 
 def run(options: Namespace) -> None:

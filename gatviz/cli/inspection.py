@@ -4,9 +4,9 @@ import json
 from argparse import Namespace
 
 from gatviz.cli.source import read_source
-from gatviz.data.dataset import listed
+from gatviz.core.wording import listed
 from gatviz.data.summary import headline, role_lines, summary
-from gatviz.data.targets import computed_targets, label_columns
+from gatviz.data.targets.choose import computed_targets, label_columns
 
 
 def run(options: Namespace) -> None:

@@ -8,8 +8,8 @@ from gatviz.catalogue.metrics import score_heading, stated_score
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.catalogue.shipped import SHIPPED
-from gatviz.data.raw_files import is_ready
-from gatviz.nn.weights_file import read_header
+from gatviz.data.benchmarks.raw_files import is_ready
+from gatviz.nn.model_file import read_header
 
 
 def run(_: Namespace) -> None:

@@ -10,9 +10,9 @@ from importlib import import_module
 from gatviz import __version__
 from gatviz.catalogue.recipes import RECIPES, SETTINGS
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.data.reading import LAYOUTS, ROLES
-from gatviz.errors import GatvizError
-from gatviz.process import collect_garbage_rarely
+from gatviz.core.errors import GatvizError
+from gatviz.core.process import collect_garbage_rarely
+from gatviz.data.readers.options import LAYOUTS, ROLES
 
 SOURCE_HELP = "a data set name, a file or a SMILES string"
 

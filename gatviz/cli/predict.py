@@ -6,10 +6,10 @@ from argparse import Namespace
 from gatviz.analysis.predictions import predict
 from gatviz.cli.destination import checked_out
 from gatviz.cli.source import open_source
-from gatviz.data.benchmarks import terminal_progress
-from gatviz.paths import atomic_write
+from gatviz.core.paths import atomic_write
+from gatviz.core.progress import terminal_progress
+from gatviz.render.spreadsheet import TABLE_ENDINGS, table_bytes, to_csv
 from gatviz.training.checkpoints import load_model
-from gatviz.views.spreadsheet import TABLE_ENDINGS, table_bytes, to_csv
 
 
 def run(options: Namespace) -> None:

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
 from gatviz.ui.launch import launch
 
 

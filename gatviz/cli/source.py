@@ -5,10 +5,11 @@ import sys
 from argparse import Namespace
 
 from gatviz.catalogue.datasets import DATASETS, base_name, dataset_row
-from gatviz.data.benchmarks import load_dataset
-from gatviz.data.dataset import Dataset, listed
-from gatviz.data.reading import Question
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
+from gatviz.core.wording import listed
+from gatviz.data.benchmarks.loading import load_dataset
+from gatviz.data.dataset import Dataset
+from gatviz.data.readers.options import Question
 
 _FILE_OPTIONS = (
     "nodes", "sheet", "header", "layout", "bipartite", "directed", "features", "weights",

@@ -20,8 +20,8 @@ from gatviz.catalogue.scorers import model_title
 from gatviz.catalogue.shipped import SUFFIX
 from gatviz.cli.destination import checked_out
 from gatviz.cli.source import open_source
+from gatviz.core.paths import check_destination, state_dir
 from gatviz.nn.model import Model
-from gatviz.paths import check_destination, state_dir
 from gatviz.training.run import Epoch
 from gatviz.training.train import Interrupted, train
 
@@ -63,7 +63,7 @@ def _save_and_report(model: Model, options: Namespace) -> None:
 def _train_with_progress(options: Namespace) -> Model:
     data, given = open_source(options), dict(vars(options))
     if data.fingerprint:
-        from gatviz.data.targets import with_target
+        from gatviz.data.targets.choose import with_target
 
         read, data = data, with_target(data, options.target, options.kind)
         given["target"] = None

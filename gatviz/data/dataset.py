@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import torch
 from torch import Tensor
 
-from gatviz.config import Schema, Task
-from gatviz.data.reading import Preview
-from gatviz.errors import GatvizError, check_index
-from gatviz.graph import Graph
+from gatviz.core.config import Task
+from gatviz.core.errors import GatvizError, check_index
+from gatviz.core.graph import Graph
+from gatviz.core.schema import Schema
+from gatviz.core.wording import listed
+from gatviz.data.readers.options import Preview
 
 if TYPE_CHECKING:
     from rdkit.Chem import Mol
@@ -122,12 +124,3 @@ def find_column(columns: Iterable[str], wanted: str) -> str:
     if wanted in names or matches:
         return wanted if wanted in names else matches[0]
     raise GatvizError(f"There is no column {wanted!r}. Choose from: {listed(names) or 'none'}.")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more

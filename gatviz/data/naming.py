@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
+from gatviz.core.edges import SparseRows
+from gatviz.core.errors import GatvizError, check_index
 from gatviz.data.dataset import NO_CLASS, Dataset
-from gatviz.edges import SparseRows
-from gatviz.errors import GatvizError, check_index
 
 
 class Naming:

@@ -11,24 +11,24 @@ from typing import Any
 
 from rdkit import Chem
 
+from gatviz.core.errors import GatvizError
+from gatviz.core.progress import Progress
 from gatviz.data.dataset import Dataset, find_column
-from gatviz.data.own_graph import graph_dataset
-from gatviz.data.own_molecules import TYPED, gather
-from gatviz.data.raw_files import Progress
+from gatviz.data.graphs.from_file import graph_dataset
+from gatviz.data.molecules.from_records import TYPED, gather
 from gatviz.data.readers.any_table import read_tables
 from gatviz.data.readers.archive import unzip
-from gatviz.data.readers.edge_table import add_node_table, names_nodes
 from gatviz.data.readers.formats import READERS, node_tables
-from gatviz.data.readers.networkx_graph import from_networkx
+from gatviz.data.readers.graph_tables.layouts import add_node_table, names_nodes
+from gatviz.data.readers.graphs.networkx_graph import from_networkx
+from gatviz.data.readers.graphs.raw_graph import RawGraph
+from gatviz.data.readers.molecules.records import Records
+from gatviz.data.readers.molecules.smiles_lines import read_lines
 from gatviz.data.readers.objects import frame_table, read_items
-from gatviz.data.readers.raw_graph import RawGraph
-from gatviz.data.readers.records import Records
-from gatviz.data.readers.smiles_lines import read_lines
-from gatviz.data.readers.tables import Table, pick_sheet
+from gatviz.data.readers.options import ReadOptions
+from gatviz.data.readers.tables.table import Table, pick_sheet
 from gatviz.data.readers.upload import Upload, plain_newlines
-from gatviz.data.reading import ReadOptions
 from gatviz.data.split_column import with_split_column
-from gatviz.errors import GatvizError
 
 # No SMILES ends like this, though "CCO.Cl" and "C.c1ccccc1" come close.
 _FILE_ENDING = re.compile(r"\.(?![bcnops\d]+$)[a-z][a-z0-9]{1,7}$")

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import torch
 
-from gatviz.data.dataset import Dataset, Split, counted, find_column, listed
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
+from gatviz.core.wording import counted, listed
+from gatviz.data.dataset import Dataset, Split, find_column
 
 FILE_SPLIT = "file"
 _WORDS = (

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gatviz.core.errors import GatvizError, look_up
 from gatviz.data.dataset import Dataset, Split
-from gatviz.errors import GatvizError, look_up
 
 HELD_OUT_SHARE = 0.1
 # With fewer graphs than this, a node task holds out nodes, and not whole graphs.
@@ -101,7 +101,7 @@ def groups_of(data: Dataset, examples: Tensor, name: str) -> np.ndarray:
         examples = torch.bucketize(examples, data.graph.parts[1:], right=True)
     keys: Sequence[Hashable] = examples.tolist()
     if data.molecules:
-        from gatviz.data.molecules import identity, scaffold
+        from gatviz.data.molecules.build import identity, scaffold
 
         key = scaffold if name == "scaffold" else identity
         by_graph = {index: key(data.molecules[index]) for index in examples.unique().tolist()}

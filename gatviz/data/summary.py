@@ -4,9 +4,10 @@ from typing import Any
 
 from rdkit import Chem
 
-from gatviz.data.dataset import Dataset, counted
-from gatviz.data.reading import LAYOUTS
-from gatviz.data.targets import label_columns
+from gatviz.core.wording import counted
+from gatviz.data.dataset import Dataset
+from gatviz.data.readers.options import LAYOUTS
+from gatviz.data.targets.choose import label_columns
 
 
 def summary(data: Dataset) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gatviz.catalogue.shipped import SUFFIX
+from gatviz.core.paths import atomic_write
 from gatviz.data.readers.upload import Upload
 from gatviz.jobs.own_data import OwnData, Reading
-from gatviz.paths import atomic_write
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
 CONTROLS = ("gcn", "uniform")

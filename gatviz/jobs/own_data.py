@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from gatviz.catalogue.shipped import SUFFIX
-from gatviz.data.benchmarks import load_dataset
+from gatviz.core.paths import atomic_write
+from gatviz.data.benchmarks.loading import load_dataset
 from gatviz.data.dataset import Dataset
+from gatviz.data.readers.options import Question, ReadOptions
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import Question, ReadOptions
-from gatviz.nn.weights_file import read_header
-from gatviz.paths import atomic_write
+from gatviz.nn.model_file import read_header
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class OwnData:
 
     def load(self) -> Dataset:
         """Once the job has a model, the labels are those that it learned."""
-        from gatviz.data.targets import labelled_for, with_target
+        from gatviz.data.targets.choose import labelled_for, with_target
 
         how = self.reading
         data = replace(self._read(how.options), fingerprint=how.fingerprint)

@@ -7,12 +7,12 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from gatviz.data.dataset import counted
+from gatviz.core.errors import GatvizError
+from gatviz.core.paths import PACKAGE
+from gatviz.core.wording import counted
 from gatviz.data.readers.upload import Upload
-from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job, Request, Status
 from gatviz.jobs.store import Store
-from gatviz.paths import PACKAGE
 
 MAX_QUEUED = 40
 MAX_FOR_ONE_VISITOR = 2

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gatviz.analysis.overview import plain_node
-from gatviz.attention.capture import record_around
+from gatviz.analysis.showcase import plain_node
 from gatviz.attention.record import Attention
-from gatviz.data.arrays import read_arrays, write_arrays
+from gatviz.attention.recording import record_around
+from gatviz.data.benchmarks.arrays import read_arrays, write_arrays
 from gatviz.data.dataset import Dataset
 from gatviz.nn.model import Model
 from gatviz.training.run import Run

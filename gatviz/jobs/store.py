@@ -10,14 +10,14 @@ from pathlib import Path
 
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.shipped import SUFFIX
-from gatviz.config import ATOMS
-from gatviz.data.benchmarks import load_dataset
-from gatviz.data.node_features import as_model_sees
+from gatviz.core.config import ATOMS
+from gatviz.core.errors import GatvizError
+from gatviz.core.paths import atomic_write, state_dir
+from gatviz.data.benchmarks.loading import load_dataset
+from gatviz.data.graphs.node_features import as_model_sees
 from gatviz.data.readers.upload import Upload
-from gatviz.errors import GatvizError
 from gatviz.jobs.job import Job, Request
 from gatviz.nn.model import Model
-from gatviz.paths import atomic_write, state_dir
 from gatviz.training.checkpoints import load_model
 
 MAX_JOBS = 30

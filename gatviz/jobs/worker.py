@@ -8,8 +8,8 @@ from dataclasses import asdict
 from itertools import zip_longest
 from pathlib import Path
 
-from gatviz.devices import choose_device
-from gatviz.errors import GatvizError
+from gatviz.core.devices import choose_device
+from gatviz.core.errors import GatvizError
 from gatviz.jobs.job import Job
 from gatviz.jobs.own_data import load_source
 from gatviz.jobs.replay import Recorder

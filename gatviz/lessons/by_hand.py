@@ -3,10 +3,10 @@
 import pandas as pd
 import torch
 
-from gatviz.attention.capture import record
-from gatviz.config import Design, ModelConfig, Task
+from gatviz.attention.recording import record
+from gatviz.core.config import Design, ModelConfig, Task
+from gatviz.core.graph import Graph
 from gatviz.data.dataset import Dataset, schema_of
-from gatviz.graph import Graph
 from gatviz.lessons import papers
 from gatviz.lessons.lesson import Check, Lesson, Outcome, Slider
 from gatviz.nn.model import seeded_model

@@ -4,16 +4,16 @@ from functools import cache
 
 import torch
 
-from gatviz.lessons import papers, shelf
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Outcome, Slider
 from gatviz.nn.blocks import Sampling
-from gatviz.views.lesson_charts import curves
+from gatviz.render.charts.lessons import curves
 
 CAPS = (2, 3, 4, 6, 10, 20, 50)
 
 
 def run(cap: int) -> Outcome:
-    graph, (all_edges, exact) = shelf.dataset("pubmed").graph, _predict(None)
+    graph, (all_edges, exact) = fixtures.dataset("pubmed").graph, _predict(None)
     shares = [_predict(each)[0] / all_edges for each in CAPS]
     changed = [float((_predict(each)[1] != exact).float().mean()) for each in CAPS]
     plots = {
@@ -32,7 +32,7 @@ def run(cap: int) -> Outcome:
 @cache
 @torch.no_grad()
 def _predict(cap: int | None) -> tuple[int, torch.Tensor]:
-    model, data = shelf.shipped("pubmed-gatv2"), shelf.dataset("pubmed")
+    model, data = fixtures.shipped("pubmed-gatv2"), fixtures.dataset("pubmed")
     sampling = Sampling(cap, torch.Generator(model.device).manual_seed(0)) if cap else None
     batch = model.batch(
         model.adapt(data.graph), data.splits["full"].test.to(model.device), sampling

@@ -2,16 +2,16 @@
 
 import pandas as pd
 
-from gatviz.attention.capture import record
-from gatviz.lessons import papers, shelf
+from gatviz.attention.recording import record
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome
 
 LEADER = 0
 
 
 def run(scorer: str, member: int) -> Outcome:
-    model = shelf.karate_model(scorer)
-    frame = record(model, shelf.dataset("karate")).to_frame().query("layer == 0 and head == 0")
+    model = fixtures.karate_model(scorer)
+    frame = record(model, fixtures.dataset("karate")).to_frame().query("layer == 0 and head == 0")
     rows = []
     for sender, receiver in ((member, LEADER), (LEADER, member)):
         heard = frame[frame.receiver == receiver].set_index("sender")
@@ -28,7 +28,7 @@ def run(scorer: str, member: int) -> Outcome:
         f"The two scores differ by {abs(table.Score[0] - table.Score[1]):.2f}. Member {member} "
         f"gives the leader **{table.Weight[1] / table.Weight[0]:.1f} times** the weight that it "
         "gets back.",
-        shelf.picture(model, member, layer=0, head=0),
+        fixtures.picture(model, member, layer=0, head=0),
         table=table,
     )
 

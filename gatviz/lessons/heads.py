@@ -1,15 +1,15 @@
 """Merging heads, how they differ, and whether they come back under another seed."""
 
 from gatviz import analysis
-from gatviz.attention.capture import record
-from gatviz.lessons import papers, shelf
+from gatviz.attention.recording import record
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome, Slider
 
 
 def run(layer: int, seed: int) -> Outcome:
-    model, data = shelf.karate_model("gatv2", seed), shelf.dataset("karate")
+    model, data = fixtures.karate_model("gatv2", seed), fixtures.dataset("karate")
     other = 1 if seed == 0 else 0
-    records = [record(each, data) for each in (model, shelf.karate_model("gatv2", other))]
+    records = [record(each, data) for each in (model, fixtures.karate_model("gatv2", other))]
     _, heads, channels = records[0].layers[layer].values.shape
     pairs = analysis.head_similarity(records[0]).query("head < other")
     likeness = pairs.similarity[pairs.layer == layer].mean()
@@ -24,7 +24,7 @@ def run(layer: int, seed: int) -> Outcome:
         f"{heads} heads of {channels} channels are {merged}. On average two heads correlate at "
         f"**{within}**. Against seed {other}, the mean of the heads correlates at "
         f"**{across}**, where 1 is the same pattern.",
-        shelf.picture(model, 2, layer=layer, head="all"),
+        fixtures.picture(model, 2, layer=layer, head="all"),
     )
 
 

@@ -1,14 +1,14 @@
 """Mean, GCN and attention on one neighbourhood."""
 
 from gatviz.catalogue.metrics import score_heading, stated_score
-from gatviz.lessons import papers, shelf
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome
 
 
 def run(rule: str) -> Outcome:
-    model = shelf.shipped(f"pubmed-{rule}")
-    scene = shelf.picture(model, shelf.telling_node("pubmed-gatv2"))
-    weights, card = shelf.weights_in(scene), model.provenance
+    model = fixtures.shipped(f"pubmed-{rule}")
+    scene = fixtures.picture(model, fixtures.telling_node("pubmed-gatv2"))
+    weights, card = fixtures.weights_in(scene), model.provenance
     return Outcome(
         f"This paper hears {len(weights)} senders, itself included. Their weights run from "
         f"**{min(weights):.2f}** to **{max(weights):.2f}**, and sum to {sum(weights):.2f}. With "

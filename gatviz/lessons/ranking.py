@@ -1,15 +1,15 @@
 """GAT against GATv2 on dictionary lookup."""
 
-from gatviz.attention.capture import record
+from gatviz.attention.recording import record
 from gatviz.catalogue.metrics import score_heading, stated_score
-from gatviz.data.dataset import counted
-from gatviz.lessons import papers, shelf
+from gatviz.core.wording import counted
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome, Slider
-from gatviz.views.lesson_charts import matrices
+from gatviz.render.charts.lessons import matrices
 
 
 def run(scorer: str, dictionary: int) -> Outcome:
-    model, data = shelf.shipped(f"lookup-{scorer}"), shelf.dataset("lookup")
+    model, data = fixtures.shipped(f"lookup-{scorer}"), fixtures.dataset("lookup")
     # The last graphs are the test set.
     attention = record(model, data, graph=len(data) - dictionary)
     size = attention.num_nodes // 2

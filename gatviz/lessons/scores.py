@@ -3,25 +3,25 @@
 import torch
 
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.lessons import papers, shelf
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome
 from gatviz.nn.model import Model
 
 
 def run(scorer: str) -> Outcome:
-    model, row = shelf.karate_model(scorer), SCORERS[scorer]
+    model, row = fixtures.karate_model(scorer), SCORERS[scorer]
     learned = sum(weights.numel() for weights in model.stage(0).layer.scorer.parameters())
     return Outcome(
         f"${row.formula}$\n\n{row.summary} In layer 0 it learns **{learned}** numbers. If every "
         "node's query and key swap roles, each edge gets the score that its reverse had, to within "
         f"**{_gap_after_swapping(model):.4f}**.",
-        shelf.picture(model, 2, layer=0),
+        fixtures.picture(model, 2, layer=0),
     )
 
 
 @torch.no_grad()
 def _gap_after_swapping(model: Model) -> float:
-    graph = model.adapt(shelf.dataset("karate").graph)
+    graph = model.adapt(fixtures.dataset("karate").graph)
     batch = model.batch(graph, torch.arange(graph.num_nodes, device=graph.device))
     found, block = model(batch).layers[0], batch.blocks[0]
     swapped = model.stage(0).layer.scorer(found.keys, found.queries, block)

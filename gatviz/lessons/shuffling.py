@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from gatviz.attention.capture import record
 from gatviz.attention.record import Attention
-from gatviz.graph import Graph
-from gatviz.lessons import papers, shelf
+from gatviz.attention.recording import record
+from gatviz.core.graph import Graph
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome, Slider
-from gatviz.views.lesson_charts import matrices
+from gatviz.render.charts.lessons import matrices
 
 
 def run(shuffle: int, move: str) -> Outcome:
-    model, data = shelf.shipped("karate-gatv2"), shelf.dataset("karate")
+    model, data = fixtures.shipped("karate-gatv2"), fixtures.dataset("karate")
     order = torch.from_numpy(np.random.default_rng(shuffle).permutation(data.graph.num_nodes))
     edges = order.argsort()[data.graph.edge_index] if move == "both" else data.graph.edge_index
     before = record(model, data)

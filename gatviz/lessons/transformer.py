@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from gatviz.attention.capture import record
+from gatviz.attention.recording import record
 from gatviz.catalogue.recipes import RECIPES
-from gatviz.config import ModelConfig
+from gatviz.core.config import ModelConfig
 from gatviz.data.dataset import schema_of
 from gatviz.data.read import read_text
-from gatviz.lessons import papers, shelf
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome
 from gatviz.nn.model import seeded_model
+from gatviz.render.charts.lessons import curves
 from gatviz.scene.build import build_scene
-from gatviz.views.lesson_charts import curves
 
 DEPTH = 8
 WITHOUT: dict[str, dict[str, int]] = {
@@ -29,7 +29,7 @@ FLOOR = 1e-6
 
 def run(without: str) -> Outcome:
     (spread, size), whole = _through_the_layers(without), _through_the_layers("nothing")
-    paracetamol = record(shelf.shipped("esol-dot-transformer"), read_text("CC(=O)Nc1ccc(O)cc1"))
+    paracetamol = record(fixtures.shipped("esol-dot-transformer"), read_text("CC(=O)Nc1ccc(O)cc1"))
     plots = {
         "How much the nodes differ": (spread, whole[0]),
         "Size of their vectors": (size, whole[1]),
@@ -45,7 +45,7 @@ def run(without: str) -> Outcome:
 
 def _through_the_layers(without: str) -> tuple[np.ndarray, np.ndarray]:
     """On the karate club with all members alike, so that only the edges can tell them apart."""
-    club = shelf.dataset("karate")
+    club = fixtures.dataset("karate")
     graph = replace(club.graph, features=torch.ones(club.graph.num_nodes, 1))
     data = replace(club, graph=graph, schema=schema_of("alike", graph))
     design = RECIPES["transformer"].changed({"layers": DEPTH, **WITHOUT[without]}).design

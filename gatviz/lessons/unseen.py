@@ -4,13 +4,13 @@ from functools import cache
 
 from gatviz.catalogue.metrics import score_heading, stated_score
 from gatviz.data.splits import get_split
-from gatviz.lessons import papers, shelf
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Outcome, Slider
 
 
 def run(molecule: int) -> Outcome:
-    model, (trained, tested) = shelf.shipped("nci_benzene-gatv2"), _sets()
-    scene = shelf.picture(model, 1, tested[molecule - 1], beside="contribution")
+    model, (trained, tested) = fixtures.shipped("nci_benzene-gatv2"), _sets()
+    scene = fixtures.picture(model, 1, tested[molecule - 1], beside="contribution")
     card, learned = model.provenance, sum(weights.numel() for weights in model.parameters())
     return Outcome(
         f"This molecule has {len(scene['nodes'])} atoms, and is not among the {trained:,} that the "
@@ -23,8 +23,8 @@ def run(molecule: int) -> Outcome:
 @cache
 def _sets() -> tuple[int, list[int]]:
     """How many molecules were trained on, and those of the test set that draw well."""
-    data = shelf.dataset("nci_benzene")
-    split = get_split(data, shelf.shipped("nci_benzene-gatv2").provenance.split)
+    data = fixtures.dataset("nci_benzene")
+    split = get_split(data, fixtures.shipped("nci_benzene-gatv2").provenance.split)
     return len(split.train), [k for k in split.test.tolist() if 8 <= len(data.node_range(k)) <= 16]
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from gatviz import analysis
-from gatviz.analysis.attribution import Prediction
-from gatviz.analysis.faithful import auroc
-from gatviz.analysis.judgement import helps, is_different
-from gatviz.attention.capture import survey
-from gatviz.data.molecules import matching_atoms
+from gatviz.analysis.attribution.methods import Prediction
+from gatviz.analysis.evaluation.faithfulness import auroc
+from gatviz.analysis.evaluation.verdict import helps, is_different
+from gatviz.attention.recording import survey
+from gatviz.data.molecules.build import matching_atoms
 from gatviz.data.splits import get_split
-from gatviz.lessons import papers, shelf
+from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome
 
 CITATIONS = {
@@ -22,19 +22,19 @@ MOLECULES = 40
 def run(case: str) -> Outcome:
     if case not in CITATIONS:
         return _on_molecules()
-    model, control = map(shelf.shipped, CITATIONS[case])
+    model, control = map(fixtures.shipped, CITATIONS[case])
     ours, theirs = (
-        survey(each, shelf.dataset(model.provenance.dataset)) for each in (model, control)
+        survey(each, fixtures.dataset(model.provenance.dataset)) for each in (model, control)
     )
     gain = helps(analysis.attention_gain(ours, theirs), model.config.task.metric)
     return Outcome(
         f"On CiteSeer's {model.provenance.split} split: {is_different(ours).reason} {gain.reason}",
-        shelf.picture(model, shelf.telling_node(CITATIONS[case][0])),
+        fixtures.picture(model, fixtures.telling_node(CITATIONS[case][0])),
     )
 
 
 def _on_molecules() -> Outcome:
-    model, data = shelf.shipped("nci_benzene-gatv2"), shelf.dataset("nci_benzene")
+    model, data = fixtures.shipped("nci_benzene-gatv2"), fixtures.dataset("nci_benzene")
     assert data.labels is not None
     test = get_split(data, model.provenance.split).test
     positives, scores = test[data.labels[test] == 1][:MOLECULES].tolist(), []
@@ -51,7 +51,7 @@ def _on_molecules() -> Outcome:
         f"Over {len(positives)} test molecules, the attention that an atom gets finds the benzene "
         f"ring with an AUROC of **{raw:.2f}**, where chance is a half. Each atom's contribution to "
         f"the prediction finds it with **{pushes:.2f}**.",
-        shelf.picture(model, 1, shown, beside="contribution"),
+        fixtures.picture(model, 1, shown, beside="contribution"),
     )
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from gatviz.edges import Edges, spans
-from gatviz.errors import GatvizError
-from gatviz.graph import Graph
-from gatviz.nn.sparse import weighted_sum
+from gatviz.core.edges import Edges, spans
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
+from gatviz.nn.kernels.sparse import weighted_sum
 
 MAX_NODES = 300
 MAX_PAIRS = 12_000_000

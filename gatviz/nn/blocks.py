@@ -6,8 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from gatviz.edges import Edges, spans
-from gatviz.graph import Graph
+from gatviz.core.edges import Edges, spans
+from gatviz.core.graph import Graph
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from gatviz.changes import Changes, numbers_of
-from gatviz.graph import Graph
+from gatviz.core.graph import Graph
+from gatviz.core.interventions import Changes, numbers_of
 from gatviz.nn.blocks import receptive_field
 from gatviz.nn.model import Model
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from gatviz.edges import Edges
-from gatviz.nn.sparse import receiver_totals
+from gatviz.core.edges import Edges
+from gatviz.nn.kernels.sparse import receiver_totals
 
 # Attention is called flat when less than this share of the weight has moved.
 FLAT = 0.05

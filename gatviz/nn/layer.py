@@ -6,12 +6,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from gatviz.edges import Features
+from gatviz.core.edges import Features
 from gatviz.nn.blocks import Block
-from gatviz.nn.dropout import Noise, dropout
+from gatviz.nn.kernels.dropout import Noise, dropout
+from gatviz.nn.kernels.sparse import weighted_sum
 from gatviz.nn.projection import Projection
 from gatviz.nn.scorers import Scorer
-from gatviz.nn.sparse import weighted_sum
 
 
 class Workings(NamedTuple):

@@ -14,23 +14,23 @@ from typing import NamedTuple, cast
 import torch
 from torch import Tensor, nn
 
-from gatviz.arguments import checked
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.changes import Changes
-from gatviz.config import Card, Metrics, ModelConfig
-from gatviz.edges import Edges, Features, SparseRows
-from gatviz.errors import GatvizError
-from gatviz.graph import Graph
+from gatviz.core.arguments import checked
+from gatviz.core.config import Card, Metrics, ModelConfig
+from gatviz.core.edges import Edges, Features, SparseRows
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
+from gatviz.core.interventions import Changes
 from gatviz.nn.all_pairs import PAIR_FLAGS, all_pairs, with_positions
 from gatviz.nn.blocks import Block, Sampling, receptive_field
-from gatviz.nn.dropout import Noise, dropout
+from gatviz.nn.interventions import Steer, surviving
+from gatviz.nn.kernels.dropout import Noise, dropout
+from gatviz.nn.kernels.sparse import receiver_totals, weighted_sum
 from gatviz.nn.layer import Workings
+from gatviz.nn.model_file import write_weights
 from gatviz.nn.projection import Projection
 from gatviz.nn.scorers import Sizes
-from gatviz.nn.sparse import receiver_totals, weighted_sum
 from gatviz.nn.stage import FeedForward, Stage
-from gatviz.nn.steering import Steer, surviving
-from gatviz.nn.weights_file import write_weights
 
 # Held while torch's global random numbers are in use, since the app runs in many threads.
 SEEDING = threading.RLock()

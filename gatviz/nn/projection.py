@@ -5,9 +5,9 @@ import math
 import torch
 from torch import Tensor, nn
 
-from gatviz.edges import Features, SparseRows
-from gatviz.nn.dense import affine
-from gatviz.nn.sparse import weighted_sum
+from gatviz.core.edges import Features, SparseRows
+from gatviz.nn.kernels.dense import affine
+from gatviz.nn.kernels.sparse import weighted_sum
 
 
 def glorot(*shape: int) -> nn.Parameter:

@@ -15,11 +15,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu, linear
 
-from gatviz.edges import Features
+from gatviz.core.edges import Features
 from gatviz.nn.blocks import Block
-from gatviz.nn.chunks import over_pairs
+from gatviz.nn.kernels.chunks import over_pairs
+from gatviz.nn.kernels.sparse import edge_dot, pair_sums, softmax
 from gatviz.nn.projection import Projection, glorot
-from gatviz.nn.sparse import edge_dot, pair_sums, softmax
 
 SLOPE = 0.2
 Sides = tuple[Tensor, Tensor]

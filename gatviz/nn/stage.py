@@ -5,10 +5,10 @@ from collections.abc import Callable
 from torch import Tensor, nn
 from torch.nn.functional import elu, relu
 
-from gatviz.config import Design
-from gatviz.edges import Features
+from gatviz.core.config import Design
+from gatviz.core.edges import Features
 from gatviz.nn.blocks import Block
-from gatviz.nn.dropout import Noise, dropout
+from gatviz.nn.kernels.dropout import Noise, dropout
 from gatviz.nn.layer import AttentionLayer, Reweigh, Workings
 from gatviz.nn.projection import Projection
 from gatviz.nn.scorers import Scorer

@@ -6,27 +6,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from gatviz.analysis.overview import sharpest_node
+from gatviz.analysis.attribution.contributions import parts_of
 from gatviz.analysis.predictions import unlike_training
-from gatviz.analysis.pushes import parts_of
-from gatviz.analysis.shares import find_sorted
-from gatviz.attention.capture import again
+from gatviz.analysis.showcase import sharpest_node
+from gatviz.analysis.statistics.shares import find_sorted
 from gatviz.attention.record import Attention
+from gatviz.attention.recording import again
 from gatviz.catalogue.scorers import model_title
+from gatviz.core.errors import GatvizError, check_index, look_up
 from gatviz.data.dataset import NO_CLASS
 from gatviz.data.naming import Naming
-from gatviz.errors import GatvizError, check_index, look_up
 from gatviz.nn.model import Model
-from gatviz.scene import scales, what_if
-from gatviz.scene.coats import Painter
-from gatviz.scene.field import Field, numbers, take
-from gatviz.scene.influence import contribution, flow
-from gatviz.scene.layout import Layout
-from gatviz.scene.rings import MAX_NEIGHBOURS, ring_layout
-from gatviz.scene.steps import build_steps
+from gatviz.scene import offers
+from gatviz.scene.aligned_edges import Field, numbers, take
+from gatviz.scene.head_grid import MEAN, OVERLAY, ViewGrid
+from gatviz.scene.layout.geometry import Layout
+from gatviz.scene.layout.rings import MAX_NEIGHBOURS, ring_layout
+from gatviz.scene.prediction_cards import verdicts
+from gatviz.scene.steps.build import build_steps
+from gatviz.scene.styles import scales
+from gatviz.scene.styles.influence import contribution, flow
+from gatviz.scene.styles.panel_styles import Painter
 from gatviz.scene.types import Column, Group, Matrix, Row, Scene
-from gatviz.scene.verdicts import verdicts
-from gatviz.scene.views import MEAN, OVERLAY, ViewGrid
 
 # A drawing up to this wide leaves room for the table beside the two panels.
 NARROW = 640
@@ -113,8 +114,8 @@ def build_scene(
         notes=_notes(field, naming, focus, around),
         warning=_warning(attention),
         columns=_edge_weights(attention, focus, around),
-        changes=what_if.offers(list(attention.changes), naming),
-        offers=what_if.offers(what_if.to_the_graph(focus, nearest, task.level == "graph"), naming),
+        changes=offers.offers(list(attention.changes), naming),
+        offers=offers.offers(offers.to_the_graph(focus, nearest, task.level == "graph"), naming),
         outputs=list(task.outputs) if parts else [],
         output=parts.output if parts else 0,
     )
@@ -169,7 +170,7 @@ def _around(attention: Attention, focus: int) -> np.ndarray:
 def _layout(field: Field, naming: Naming, focus: int, around: np.ndarray, hops: int) -> Layout:
     if naming.molecule is None:
         return ring_layout(field, naming, focus, around, hops)
-    from gatviz.scene.skeleton import molecule_layout
+    from gatviz.scene.layout.molecule import molecule_layout
 
     return molecule_layout(field, naming, focus)
 
@@ -270,7 +271,7 @@ def _warning(attention: Attention) -> str:
 
 def _mark_true_atoms(attention: Attention, layout: Layout) -> None:
     if attention.substructure and attention.naming.molecule:
-        from gatviz.data.molecules import matching_atoms
+        from gatviz.data.molecules.build import matching_atoms
 
         for atom in matching_atoms(attention.naming.molecule, attention.substructure):
             layout.drawing["nodes"][atom]["marked"] = True

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.edges import offsets_of, spans
-from gatviz.graph import Graph
+from gatviz.core.edges import offsets_of, spans
+from gatviz.core.graph import Graph
 from gatviz.nn.blocks import Sampling
 from gatviz.nn.model import Batch, Model
 

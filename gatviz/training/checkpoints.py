@@ -6,11 +6,11 @@ from pathlib import Path
 import torch
 
 from gatviz.catalogue.shipped import SHIPPED, SUFFIX
-from gatviz.config import ModelConfig
-from gatviz.devices import choose_device
-from gatviz.errors import GatvizError, look_up
+from gatviz.core.config import ModelConfig
+from gatviz.core.devices import choose_device
+from gatviz.core.errors import GatvizError, look_up
 from gatviz.nn.model import Model, seeded_model
-from gatviz.nn.weights_file import damaged, from_newer, read_weights
+from gatviz.nn.model_file import damaged, from_newer, read_weights
 
 MAX_LAYERS = 64
 # Room for every parameter that a stored config may ask for, before its weights are compared.

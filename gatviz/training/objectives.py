@@ -9,7 +9,7 @@ from torch.nn.functional import (
     smooth_l1_loss,
 )
 
-from gatviz.config import Task
+from gatviz.core.config import Task
 
 
 class Objective:

@@ -7,11 +7,11 @@ from typing import Any
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.recipes import RECIPES, Recipe, check_settings
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.config import ModelConfig
+from gatviz.core.config import ModelConfig
+from gatviz.core.errors import GatvizError, check_index, look_up
 from gatviz.data.dataset import Dataset
 from gatviz.data.split_column import FILE_SPLIT
 from gatviz.data.splits import split_names
-from gatviz.errors import GatvizError, check_index, look_up
 from gatviz.nn.all_pairs import fits_all_pairs
 
 FULL_BATCH_BYTES = 2e9
@@ -52,7 +52,7 @@ def make_plan(
     splits = offered_splits(data, chosen)
     split = split or splits[0]
     if data.molecules and data.task.level == "node":
-        from gatviz.data.atom_features import COMPUTED_WIDTH
+        from gatviz.data.molecules.atom_features import COMPUTED_WIDTH
 
         chosen = chosen.changed({"withheld": COMPUTED_WIDTH})
     design = replace(chosen.design, offset=_far_from_zero(data))

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.config import Card, Metrics, Scores
+from gatviz.core.config import Card, Metrics, Scores
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split
-from gatviz.errors import GatvizError
 from gatviz.nn.budget import outputs_in_chunks
 from gatviz.nn.distance import head_distances
 from gatviz.nn.model import Model, seeded_model
@@ -175,7 +175,7 @@ class Run:
         """Their elements, and the most atoms in one."""
         if not self.data.molecules:
             return [], 0
-        from gatviz.data.molecules import elements_of
+        from gatviz.data.molecules.build import elements_of
 
         parts = self.train.examples.cpu()
         if self.plan.config.task.level == "node":

@@ -5,11 +5,11 @@ from typing import Any
 
 import torch
 
+from gatviz.core.devices import choose_device
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
-from gatviz.data.from_pyg import GIVEN, as_dataset
-from gatviz.data.masks import check_disjoint
-from gatviz.devices import choose_device
-from gatviz.errors import GatvizError
+from gatviz.data.pyg.convert import GIVEN, as_dataset
+from gatviz.data.pyg.masks import check_disjoint
 from gatviz.nn.model import Model
 from gatviz.training.plan import make_plan
 from gatviz.training.run import Epoch, Run
@@ -69,7 +69,7 @@ def train(
 
 def _labelled(data: Dataset, target: str | Sequence[str] | None) -> Dataset:
     if data.fingerprint and (target or not data.task):
-        from gatviz.data.targets import with_target
+        from gatviz.data.targets.choose import with_target
 
         return with_target(data, target)
     own = [name.lower() for name in data.task.outputs] if data.task else []

@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
+from gatviz.render.network import WEB, payload
 from gatviz.scene.types import Scene
-from gatviz.views.network import WEB, payload
 
 _component = st.components.v2.component(
     "gatviz_picture",

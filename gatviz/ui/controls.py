@@ -9,7 +9,7 @@ import streamlit as st
 from gatviz.catalogue.datasets import DATASETS, RANDOM_EDGES
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.data.raw_files import is_ready
+from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.jobs.store import Store
 from gatviz.ui import links
 from gatviz.ui.library import Entry, twin_of

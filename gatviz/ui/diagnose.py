@@ -9,18 +9,18 @@ import pandas as pd
 import streamlit as st
 
 from gatviz import analysis
-from gatviz.analysis.judgement import QUESTIONS, Answer, explains, helps, is_different
-from gatviz.analysis.scoring import held_out
+from gatviz.analysis.evaluation.scoring import held_out
+from gatviz.analysis.evaluation.verdict import QUESTIONS, Answer, explains, helps, is_different
 from gatviz.attention.record import Attention
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.metrics import METRICS, score_heading
-from gatviz.data.raw_files import is_ready
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
+from gatviz.data.benchmarks.raw_files import is_ready
+from gatviz.render.charts import diagnosis as charts
 from gatviz.ui import controls, library, sources
 from gatviz.ui.seeds import show_seeds
 from gatviz.ui.study import Study
 from gatviz.ui.text import plain
-from gatviz.views import diagnosis_charts as charts
 
 _BADGES = {"yes": "green", "no": "gray", "unclear": "orange", "unavailable": "gray"}
 _HEAD_MEASURES = (

@@ -8,11 +8,11 @@ from typing import Any
 
 import streamlit as st
 
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
+from gatviz.data.readers.options import LAYOUTS, ROLES, Preview, Question, ReadOptions
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import LAYOUTS, ROLES, Preview, Question, ReadOptions
 from gatviz.data.summary import headline
-from gatviz.errors import GatvizError
 from gatviz.ui import controls, own_files
 from gatviz.ui.text import plain
 
@@ -70,7 +70,8 @@ def choices_for(file: Upload) -> _Choices:
 
 def read_in_view(file: Upload, nodes: Upload | None = None, folded: bool = False) -> Dataset | None:
     """Read a file and show how. None if the visitor must first answer, or choose again."""
-    chosen, data, problem = choices_for(file), None, None
+    chosen, data = choices_for(file), None
+    problem: GatvizError | None = None
     try:
         data = own_files.read("joined" if nodes else "main", file, nodes, chosen.options)
         chosen.previews = {preview.holds: preview for preview in data.previews}
@@ -150,7 +151,13 @@ def _role_control(chosen: _Choices, preview: Preview, role: str) -> None:
 
 
 def _select(
-    chosen: _Choices, name: str, label: str, titles: Mapping[Any, str], value: Any, **more: Any
+    chosen: _Choices,
+    name: str,
+    label: str,
+    titles: Mapping[Any, str],
+    value: Any,
+    width: int = 140,
+    help: str | None = None,
 ) -> None:
     key = f"file.{name}"
     st.session_state[key] = value if value in titles else None
@@ -161,7 +168,8 @@ def _select(
         key=key,
         on_change=lambda: chosen.set(name, st.session_state[key]),
         placeholder="Choose",
-        **{"width": 140} | more,
+        width=width,
+        help=help,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gatviz import analysis
-from gatviz.attention.capture import survey
+from gatviz.attention.recording import survey
 from gatviz.catalogue.metrics import number_text
 from gatviz.data.dataset import Dataset
 from gatviz.ui import controls, resources
@@ -33,7 +33,7 @@ def show_finders(choice: Choice, data: Dataset, open_node: Open) -> None:
 
 
 def _lists(choice: Choice, data: Dataset, go: Open) -> None:
-    from gatviz.analysis.finder import LISTS
+    from gatviz.analysis.statistics.finder import LISTS
 
     def work(_: object) -> Any:
         entries = filter(None, (choice.model, choice.twin))
@@ -67,7 +67,7 @@ def _lists(choice: Choice, data: Dataset, go: Open) -> None:
 
 
 def _map(choice: Choice, data: Dataset, go: Open) -> None:
-    from gatviz.views.map_chart import map_chart
+    from gatviz.render.charts.node_map import map_chart
 
     points = computed(
         ("map", choice.model, data_key(data)),

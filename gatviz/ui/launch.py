@@ -2,8 +2,8 @@
 
 from streamlit.web.cli import main as streamlit
 
-from gatviz.errors import GatvizError
-from gatviz.paths import ROOT
+from gatviz.core.errors import GatvizError
+from gatviz.core.paths import ROOT
 
 
 def launch(host: str, port: int | None) -> None:

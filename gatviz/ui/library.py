@@ -11,12 +11,12 @@ from gatviz.catalogue.datasets import base_name
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import model_title
 from gatviz.catalogue.shipped import SHIPPED, SUFFIX
-from gatviz.config import ATOMS, Card, ModelConfig, twin_basis
-from gatviz.errors import GatvizError
+from gatviz.core.config import ATOMS, Card, ModelConfig, twin_basis
+from gatviz.core.errors import GatvizError
 from gatviz.jobs.job import Job
 from gatviz.jobs.own_data import OwnData
 from gatviz.jobs.store import Store
-from gatviz.nn.weights_file import read_header
+from gatviz.nn.model_file import read_header
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from gatviz.catalogue.datasets import DATASETS
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
 from gatviz.data.read import read_text
 from gatviz.data.readers.upload import Upload
-from gatviz.data.targets import labelled_for
-from gatviz.errors import GatvizError
+from gatviz.data.targets.choose import labelled_for
 from gatviz.jobs.own_data import OwnData
 from gatviz.ui import links, own_files, resources
 from gatviz.ui.file_preview import read_in_view

@@ -9,10 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from gatviz.catalogue.metrics import number_text
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
-from gatviz.data.readers.numbers import is_numeric, parse_numbers
-from gatviz.errors import GatvizError
-from gatviz.scene.skeleton import thumbnail
+from gatviz.data.readers.tables.numbers import is_numeric, parse_numbers
+from gatviz.scene.layout.molecule import thumbnail
 
 PAGE = 20
 # The download has every column.

@@ -6,12 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.analysis.overview import sharpest_node
 from gatviz.analysis.predictions import predict
-from gatviz.attention.capture import record
+from gatviz.analysis.showcase import sharpest_node
+from gatviz.attention.recording import record
 from gatviz.catalogue.datasets import DATASETS, dataset_title
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.upload import Upload
+from gatviz.render.spreadsheet import table_bytes
 from gatviz.ui import controls, library, links, own_files, resources, sources, train_own
 from gatviz.ui.controls import OWN, Choice
 from gatviz.ui.finder import show_finders
@@ -22,7 +23,6 @@ from gatviz.ui.picture import Subject, explorable
 from gatviz.ui.scores import show_scores
 from gatviz.ui.standpoint import standpoint
 from gatviz.ui.text import plain
-from gatviz.views.spreadsheet import table_bytes
 
 
 def show() -> None:

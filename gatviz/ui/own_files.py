@@ -5,13 +5,14 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from gatviz.data.dataset import Dataset, counted
-from gatviz.data.raw_files import Progress
+from gatviz.core.errors import GatvizError
+from gatviz.core.progress import Progress
+from gatviz.core.wording import counted
+from gatviz.data.dataset import Dataset
 from gatviz.data.read import read_upload
 from gatviz.data.readers.formats import READERS
+from gatviz.data.readers.options import ReadOptions
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import ReadOptions
-from gatviz.errors import GatvizError
 from gatviz.ui.text import plain
 
 Result = TypeVar("Result")

@@ -11,16 +11,16 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.attention.capture import PICTURE_EDGES, record, record_around
+from gatviz.attention.recording import PICTURE_EDGES, record, record_around
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
 from gatviz.data.naming import Naming
-from gatviz.errors import GatvizError
+from gatviz.render.figure import Figure, draw
 from gatviz.ui import resources
 from gatviz.ui.component import show_scene
 from gatviz.ui.controls import Choice
 from gatviz.ui.standpoint import Standpoint, standpoint
 from gatviz.ui.text import plain
-from gatviz.views.figure import Figure, draw
 
 # Pictures are made one at a time. Side by side, their threads would trade Python's lock at every
 # tensor operation, and a busy class would slow each click down just when there are most.

@@ -8,12 +8,12 @@ from functools import lru_cache
 
 import streamlit as st
 
-from gatviz.analysis.overview import layer_distances, showcase_node
+from gatviz.analysis.showcase import layer_distances, showcase_node
 from gatviz.catalogue.datasets import dataset_row
-from gatviz.data.benchmarks import fetch_dataset
+from gatviz.core.errors import GatvizError
+from gatviz.data.benchmarks.loading import fetch_dataset
+from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.data.dataset import Dataset
-from gatviz.data.raw_files import is_ready
-from gatviz.errors import GatvizError
 from gatviz.jobs.own_data import OwnData, load_source
 from gatviz.jobs.queue import JobQueue
 from gatviz.nn.model import Model

@@ -11,6 +11,7 @@ from gatviz.catalogue.scorers import SCORERS
 from gatviz.catalogue.shipped import SUFFIX
 from gatviz.jobs.job import Job
 from gatviz.jobs.replay import Replay
+from gatviz.render.charts.training import training_curves
 from gatviz.scene.build import build_scene
 from gatviz.training.plan import recipe_for
 from gatviz.ui import controls, library, molecule_inputs, resources, sources
@@ -19,7 +20,6 @@ from gatviz.ui.library import Entry
 from gatviz.ui.resources import QUEUE
 from gatviz.ui.shell import page_for
 from gatviz.ui.text import plain
-from gatviz.views.training_chart import training_curves
 
 REFRESH_SECONDS = 0.5
 

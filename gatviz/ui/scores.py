@@ -4,7 +4,7 @@ import streamlit as st
 
 from gatviz.catalogue.datasets import dataset_title
 from gatviz.catalogue.metrics import score_heading, score_remarks, stated_score
-from gatviz.devices import choose_device, describe_device
+from gatviz.core.devices import choose_device, describe_device
 from gatviz.nn.distance import FLAT
 from gatviz.ui.controls import Choice
 from gatviz.ui.text import plain

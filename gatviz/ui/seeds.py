@@ -7,8 +7,8 @@ import streamlit as st
 from gatviz import analysis
 from gatviz.catalogue.datasets import STAND_IN
 from gatviz.catalogue.recipes import RECIPES
-from gatviz.config import twin_basis
-from gatviz.errors import GatvizError
+from gatviz.core.config import twin_basis
+from gatviz.core.errors import GatvizError
 from gatviz.jobs.job import Job, Request
 from gatviz.jobs.own_data import OwnData
 from gatviz.ui import controls

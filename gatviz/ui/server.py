@@ -12,10 +12,10 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from gatviz.process import collect_garbage_rarely
+from gatviz.core.process import collect_garbage_rarely
+from gatviz.render.network import WEB, vis_script
 from gatviz.ui.component import fetch_scripts
 from gatviz.ui.visitor import VisitorCookie
-from gatviz.views.network import WEB, vis_script
 
 MIDDLEWARE = [Middleware(VisitorCookie)]
 LOOPBACK = ("127.0.0.1", "localhost", "::1")

@@ -5,11 +5,11 @@ from importlib import import_module
 
 import streamlit as st
 
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
+from gatviz.render.network import WEB
 from gatviz.ui import links
 from gatviz.ui.server import wait_until_warm
 from gatviz.ui.text import plain
-from gatviz.views.network import WEB
 
 PAGES = {
     "explore": "Explore",

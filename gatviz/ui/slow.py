@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from gatviz.core.progress import Progress
 from gatviz.data.dataset import Dataset
-from gatviz.data.raw_files import Progress
 from gatviz.ui.text import plain
 
 Result = TypeVar("Result")

@@ -8,12 +8,12 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.changes import Change, Changes
+from gatviz.core.errors import GatvizError
+from gatviz.core.interventions import Change, Changes
 from gatviz.data.naming import Naming
-from gatviz.errors import GatvizError
+from gatviz.nn.interventions import check_changes
 from gatviz.nn.model import Model
-from gatviz.nn.steering import check_changes
-from gatviz.scene.views import MEAN, OVERLAY
+from gatviz.scene.head_grid import MEAN, OVERLAY
 from gatviz.ui import links
 
 MAX_CHANGES = 20

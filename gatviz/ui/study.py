@@ -7,9 +7,9 @@ from functools import lru_cache
 import pandas as pd
 
 from gatviz import analysis
-from gatviz.attention.capture import survey
 from gatviz.attention.record import Attention
-from gatviz.data.raw_files import Progress
+from gatviz.attention.recording import survey
+from gatviz.core.progress import Progress
 from gatviz.jobs.own_data import OwnData
 from gatviz.ui import resources
 from gatviz.ui.library import Entry

@@ -8,11 +8,11 @@ import streamlit as st
 from gatviz.catalogue.datasets import STAND_IN, base_name, dataset_row
 from gatviz.catalogue.recipes import RECIPES, SETTINGS
 from gatviz.catalogue.scorers import SCORERS
+from gatviz.core.devices import choose_device, describe_device
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
 from gatviz.data.split_column import FILE_SPLIT
 from gatviz.data.splits import get_split
-from gatviz.devices import choose_device, describe_device
-from gatviz.errors import GatvizError
 from gatviz.jobs.job import Request
 from gatviz.jobs.own_data import Reading
 from gatviz.training.plan import make_plan, offered_recipes, offered_splits, recipe_for

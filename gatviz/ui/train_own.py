@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from gatviz.data.dataset import Dataset
+from gatviz.data.readers.options import ReadOptions
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import ReadOptions
-from gatviz.data.targets import computed_targets, default_target, label_columns, with_target
+from gatviz.data.targets.choose import computed_targets, default_target, label_columns, with_target
 from gatviz.jobs.own_data import Reading
 from gatviz.ui import controls, own_files
 from gatviz.ui.file_preview import choices_for, read_in_view

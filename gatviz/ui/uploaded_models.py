@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gatviz.catalogue.datasets import dataset_title
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
 from gatviz.ui import controls, library
 from gatviz.ui.runs import open_in_its_page
 from gatviz.ui.text import plain

@@ -10,7 +10,7 @@ from torch_geometric.data import Data
 
 import gatviz
 from gatviz import analysis
-from gatviz.analysis.faithful import auroc, rank_correlation
+from gatviz.analysis.evaluation.faithfulness import auroc, rank_correlation
 from tests.graphs import small_model
 
 

@@ -7,7 +7,7 @@ from torch_geometric.data import Data
 
 import gatviz
 from gatviz import analysis
-from gatviz.analysis.attribution import Prediction, attributions
+from gatviz.analysis.attribution.methods import Prediction, attributions
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.catalogue.shipped import SHIPPED
 from tests.graphs import small_model

@@ -6,10 +6,10 @@ import torch
 from torch_geometric.datasets import KarateClub, Planetoid
 
 import gatviz
-from gatviz.data.arrays import BUNDLED
-from gatviz.data.molecules import identity, scaffold
+from gatviz.core.paths import raw_data_dir
+from gatviz.data.benchmarks.arrays import BUNDLED
+from gatviz.data.molecules.build import identity, scaffold
 from gatviz.data.splits import get_split
-from gatviz.paths import raw_data_dir
 
 
 def real_edges(graph):

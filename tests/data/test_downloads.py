@@ -7,8 +7,8 @@ import pytest
 import gatviz
 from gatviz.catalogue.datasets import DATASETS
 from gatviz.cli.main import main
-from gatviz.data.raw_files import is_ready
-from gatviz.paths import raw_data_dir
+from gatviz.core.paths import raw_data_dir
+from gatviz.data.benchmarks.raw_files import is_ready
 from tests.mirror import made_up_esol, mirror
 
 

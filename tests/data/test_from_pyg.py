@@ -5,7 +5,7 @@ from torch_geometric.datasets import KarateClub
 from torch_geometric.nn.models import GAT
 
 import gatviz
-from gatviz.data.from_pyg import as_dataset
+from gatviz.data.pyg.convert import as_dataset
 from tests.graphs import awkward_graph
 
 

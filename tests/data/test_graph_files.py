@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.io import mmwrite
 
 from gatviz import GatvizError
-from gatviz.data.readers.graph_files import GRAPH_FORMATS, from_networkx
+from gatviz.data.readers.graphs.graph_files import GRAPH_FORMATS, from_networkx
 from gatviz.data.readers.upload import Upload
 
 

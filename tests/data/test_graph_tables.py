@@ -9,11 +9,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gatviz.data.readers.edge_table import add_node_table, edge_evidence, names_nodes, read_edges
-from gatviz.data.readers.tables import tables_of
+from gatviz.core.errors import GatvizError
+from gatviz.data.readers.graph_tables.layouts import (
+    add_node_table,
+    edge_evidence,
+    names_nodes,
+    read_edges,
+)
+from gatviz.data.readers.options import Question, ReadOptions
+from gatviz.data.readers.tables.table import tables_of
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import Question, ReadOptions
-from gatviz.errors import GatvizError
 
 
 def table(text, name="a.txt"):

@@ -81,7 +81,7 @@ def test_a_missing_file_is_not_taken_for_smiles(name, cause):
 
 
 def test_too_many_records_are_refused_before_any_is_parsed(monkeypatch):
-    monkeypatch.setattr("gatviz.data.own_molecules.tidy", None)
+    monkeypatch.setattr("gatviz.data.molecules.from_records.tidy", None)
     with pytest.raises(gatviz.GatvizError, match="100,000 records"):
         read_bytes(b"C\n" * 100_001, "many.smi")
 

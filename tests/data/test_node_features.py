@@ -7,11 +7,11 @@ import torch
 from torch_geometric.data import Data
 
 import gatviz
-from gatviz.data.node_features import as_model_sees
-from gatviz.data.own_graph import graph_dataset
-from gatviz.data.readers.raw_graph import RawGraph
-from gatviz.data.reading import ReadOptions
-from gatviz.data.targets import label_columns
+from gatviz.data.graphs.from_file import graph_dataset
+from gatviz.data.graphs.node_features import as_model_sees
+from gatviz.data.readers.graphs.raw_graph import RawGraph
+from gatviz.data.readers.options import ReadOptions
+from gatviz.data.targets.choose import label_columns
 
 
 def people(count, oldest, seed=0):

@@ -14,8 +14,8 @@ from rdkit.Chem import Crippen
 import gatviz
 from gatviz.cli.main import main
 from gatviz.data.read import read_upload
+from gatviz.data.readers.options import ReadOptions
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import ReadOptions
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 CASES = json.loads((INPUTS / "expected.json").read_text("utf-8"))

@@ -7,10 +7,15 @@ import pytest
 from rdkit import Chem
 from rdkit.Chem import AllChem
 
-from gatviz.data.readers.mol2 import read_mol2
-from gatviz.data.readers.mol_blocks import read_blocks
-from gatviz.data.readers.pdb import read_pdb
-from gatviz.data.readers.structures import BadRecord, identifier_kind, parse_structure, tidy
+from gatviz.data.readers.molecules.mol2 import read_mol2
+from gatviz.data.readers.molecules.pdb import read_pdb
+from gatviz.data.readers.molecules.sdf import read_blocks
+from gatviz.data.readers.molecules.structures import (
+    BadRecord,
+    identifier_kind,
+    parse_structure,
+    tidy,
+)
 
 MALEIC, ALANINE = r"OC(=O)/C=C\C(=O)O", "C[C@H](N)C(=O)O"
 ASPIRIN, PHENOL = "CC(=O)Oc1ccccc1C(=O)O", "Oc1ccccc1"

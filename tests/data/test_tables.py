@@ -8,11 +8,11 @@ import random
 import openpyxl
 import pytest
 
+from gatviz.core.errors import GatvizError
 from gatviz.data.readers.any_table import read_any_table, read_smiles_file, read_tables
-from gatviz.data.readers.tables import Table, pick_sheet, tables_of
+from gatviz.data.readers.options import Question, ReadOptions
+from gatviz.data.readers.tables.table import Table, pick_sheet, tables_of
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import Question, ReadOptions
-from gatviz.errors import GatvizError
 
 SMILES = ["CCO", "CC#N", "c1ccccc1O", "C[C@H](N)C(=O)O", "F/C=C/F", "CC(=O)[O-].[Na+]", "ClCCCl"]
 NAMES = ["ethanol", "# 2", "1,2-thing", 'the "best"', "β-name; old", "% six", "two words"]

@@ -8,13 +8,13 @@ import torch
 
 import gatviz
 from gatviz.catalogue.metrics import number_text
-from gatviz.config import Task
+from gatviz.core.config import Task
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Split
 from gatviz.data.read import read_upload
 from gatviz.data.readers.upload import Upload
 from gatviz.data.splits import completed
-from gatviz.data.targets import default_target, label_columns, labelled_for, with_target
-from gatviz.errors import GatvizError
+from gatviz.data.targets.choose import default_target, label_columns, labelled_for, with_target
 from gatviz.training.plan import make_plan
 
 INPUTS = Path(__file__).parents[1] / "inputs" / "molecules"

@@ -8,7 +8,7 @@ import torch
 
 import gatviz
 from gatviz import analysis
-from gatviz.data.from_pyg import as_dataset
+from gatviz.data.pyg.convert import as_dataset
 from tests.graphs import awkward_graph
 
 CHANGES = ["node.2", "edge.0.1", "head.0.1", "uniform.1"]

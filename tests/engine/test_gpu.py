@@ -9,9 +9,9 @@ from torch.testing import assert_close
 import gatviz
 from gatviz.catalogue.datasets import dataset_row
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.data.from_pyg import as_dataset
-from gatviz.data.skewed import skewed
-from gatviz.nn import chunks
+from gatviz.data.benchmarks.skewed import skewed
+from gatviz.data.pyg.convert import as_dataset
+from gatviz.nn.kernels import chunks
 from tests.graphs import KINDS, awkward_graph, outputs_and_gradients, small_model
 
 pytestmark = pytest.mark.gpu

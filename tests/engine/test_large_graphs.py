@@ -6,13 +6,14 @@ import torch
 from torch.testing import assert_close
 
 import gatviz
-from gatviz.attention import capture
+from gatviz.attention import recording
 from gatviz.catalogue.datasets import dataset_row
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.data.from_pyg import as_dataset
-from gatviz.data.skewed import skewed
-from gatviz.nn import budget, chunks, dense, sparse
+from gatviz.data.benchmarks.skewed import skewed
+from gatviz.data.pyg.convert import as_dataset
+from gatviz.nn import budget
 from gatviz.nn.blocks import Sampling, receptive_field
+from gatviz.nn.kernels import chunks, dense, sparse
 from gatviz.training import plan
 from gatviz.training.run import Run
 from tests.graphs import awkward_graph, outputs_and_gradients, small_model
@@ -101,8 +102,8 @@ def test_sampling_starts_when_a_batch_would_not_fit(hubs, monkeypatch):
 
 def test_a_bounded_picture_still_has_the_exact_centre(hubs, monkeypatch):
     model = small_model(hubs, "gatv2")
-    monkeypatch.setattr(capture, "PICTURE_EDGES", 3000)
-    around = capture.record_around(model, hubs, 900)
+    monkeypatch.setattr(recording, "PICTURE_EDGES", 3000)
+    around = recording.record_around(model, hubs, 900)
     assert 1 < len(around.nodes) < len(hubs.graph.neighbours(900))
     expected = gatviz.record(model, hubs).outputs[around.nodes]
     np.testing.assert_allclose(around.outputs, expected, atol=1e-4)

@@ -6,12 +6,12 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch_geometric.data import Data
 
 import gatviz
-from gatviz.config import Design
-from gatviz.data.from_pyg import as_dataset
-from gatviz.edges import SparseRows
-from gatviz.graph import Graph
+from gatviz.core.config import Design
+from gatviz.core.edges import SparseRows
+from gatviz.core.graph import Graph
+from gatviz.data.pyg.convert import as_dataset
 from gatviz.nn.all_pairs import all_pairs, with_positions
-from gatviz.nn.dropout import dropout
+from gatviz.nn.kernels.dropout import dropout
 from gatviz.nn.model import Batch
 from gatviz.nn.scorers import Dot, Sizes
 from gatviz.nn.stage import Stage

@@ -6,7 +6,7 @@ from torch.testing import assert_close
 from torch_geometric.nn import GATConv, GATv2Conv, GCNConv, TransformerConv
 from torch_geometric.utils import add_remaining_self_loops, coalesce, remove_self_loops
 
-from gatviz.graph import Graph
+from gatviz.core.graph import Graph
 from gatviz.nn import scorers
 from gatviz.nn.layer import AttentionLayer
 from tests.graphs import EDGE_FEATURES, FEATURES, KINDS, awkward_graph, scramble, whole_block

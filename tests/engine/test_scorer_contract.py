@@ -11,7 +11,7 @@ from torch_geometric.data import Data
 
 import gatviz
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.graph import Graph
+from gatviz.core.graph import Graph
 from gatviz.nn.layer import AttentionLayer
 from gatviz.nn.scorers import Sizes
 from tests.graphs import FEATURES, KINDS, awkward_graph, dense, scramble, small_model, whole_block
@@ -124,7 +124,7 @@ def test_a_receptive_field_gives_the_whole_graphs_numbers(name, design):
 
 def test_no_tensor_is_made_without_a_device(name):
     """Under this default, a tensor made without `device=` cannot be mixed with the inputs."""
-    from gatviz.data.from_pyg import as_dataset
+    from gatviz.data.pyg.convert import as_dataset
     from gatviz.training.plan import make_plan
     from gatviz.training.run import Run
 

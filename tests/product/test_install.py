@@ -24,7 +24,7 @@ def test_a_wheel_does_everything_from_any_folder(page, tmp_path):
     subprocess.run([sys.executable, *install, site, ROOT], check=True)
     env = os.environ | {"PYTHONPATH": str(site), "GATVIZ_HOME": str(tmp_path / "home")}
     env.pop("GATVIZ_DATA", None)
-    where = [sys.executable, "-c", "from gatviz.paths import ROOT; print(ROOT)"]
+    where = [sys.executable, "-c", "from gatviz.core.paths import ROOT; print(ROOT)"]
     assert subprocess.check_output(where, cwd=elsewhere, env=env, text=True).startswith(str(site))
     command = [str(site / "bin" / "gatviz"), "app", "--port"]
 

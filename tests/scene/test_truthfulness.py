@@ -11,7 +11,7 @@ import torch
 from torch_geometric.data import Data
 
 import gatviz
-from gatviz.attention.capture import record_around
+from gatviz.attention.recording import record_around
 from gatviz.scene.build import build_scene
 from tests.graphs import small_model
 

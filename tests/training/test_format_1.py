@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import gatviz
-from gatviz.config import twin_basis
+from gatviz.core.config import twin_basis
 from gatviz.data.splits import get_split
 from gatviz.jobs.job import Job
 from gatviz.jobs.own_data import load_source

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import gatviz
-from gatviz.attention.capture import record_around
+from gatviz.attention.recording import record_around
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.jobs.job import Request
 from gatviz.jobs.queue import JobQueue

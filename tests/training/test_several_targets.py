@@ -7,12 +7,12 @@ import torch
 from torch_geometric.data import Data
 
 import gatviz
-from gatviz.analysis.scoring import Scoring
-from gatviz.config import Task
+from gatviz.analysis.evaluation.scoring import Scoring
+from gatviz.core.config import Task
+from gatviz.core.errors import GatvizError
 from gatviz.data.read import read_upload
 from gatviz.data.readers.upload import Upload
 from gatviz.data.splits import get_split
-from gatviz.errors import GatvizError
 from gatviz.training.objectives import Objective, as_intervals, reported_score, score
 
 INF, NAN = math.inf, math.nan

@@ -10,10 +10,10 @@ from scipy.stats import mannwhitneyu
 
 import gatviz
 from gatviz.catalogue.shipped import SHIPPED
-from gatviz.config import twin_basis
+from gatviz.core.config import twin_basis
+from gatviz.core.paths import PRETRAINED
 from gatviz.data.splits import get_split
-from gatviz.nn.weights_file import checksum
-from gatviz.paths import PRETRAINED
+from gatviz.nn.model_file import checksum
 
 
 def measure(model, data, examples):

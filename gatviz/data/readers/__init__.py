@@ -1,1 +1,1 @@
-"""Users' files. A reader turns text into records; one bad record never costs the others."""
+"""Users' files. A reader turns bytes into records of molecules, or into a graph."""

@@ -4,18 +4,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gatviz.data.dataset import listed
-from gatviz.data.readers.edge_table import add_node_table, edge_evidence, names_nodes, read_edges
-from gatviz.data.readers.molecule_table import chosen_structures, read_table
-from gatviz.data.readers.raw_graph import RawGraph
-from gatviz.data.readers.records import Records
-from gatviz.data.readers.smiles_lines import opens_with_structures, read_list
-from gatviz.data.readers.structure_column import find_structures, first_row, holds_any
-from gatviz.data.readers.structures import identifier_kind
-from gatviz.data.readers.tables import Table, find_name, pick_sheet, tables_of
+from gatviz.core.errors import GatvizError
+from gatviz.core.wording import listed
+from gatviz.data.readers.graph_tables.layouts import (
+    add_node_table,
+    edge_evidence,
+    names_nodes,
+    read_edges,
+)
+from gatviz.data.readers.graphs.raw_graph import RawGraph
+from gatviz.data.readers.molecules.molecule_table import chosen_structures, read_table
+from gatviz.data.readers.molecules.records import Records
+from gatviz.data.readers.molecules.smiles_lines import opens_with_structures, read_list
+from gatviz.data.readers.molecules.structure_column import find_structures, first_row, holds_any
+from gatviz.data.readers.molecules.structures import identifier_kind
+from gatviz.data.readers.options import Question, ReadOptions
+from gatviz.data.readers.tables.table import Table, find_name, pick_sheet, tables_of
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import Question, ReadOptions
-from gatviz.errors import GatvizError
 
 # What a table shows, from least to most telling. A list of compounds may have columns headed
 # "source" and "target", and the nodes of a graph may be SMILES.

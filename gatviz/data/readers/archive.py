@@ -7,9 +7,9 @@ import zlib
 from collections.abc import Container
 from pathlib import PurePosixPath
 
-from gatviz.data.dataset import listed
+from gatviz.core.errors import GatvizError
+from gatviz.core.wording import listed
 from gatviz.data.readers.upload import Upload
-from gatviz.errors import GatvizError
 
 _PAPERWORK = re.compile(
     r"(read[ _-]?me|licen[cs]e|copying|citation|changelog|changes|notice|notes?|authors|about)"

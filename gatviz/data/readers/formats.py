@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from gatviz.data.readers.any_table import read_any_table, read_smiles_file
 from gatviz.data.readers.archive import unzip
-from gatviz.data.readers.graph_files import GRAPH_FORMATS
-from gatviz.data.readers.mol2 import read_mol2
-from gatviz.data.readers.mol_blocks import read_blocks
-from gatviz.data.readers.pdb import read_pdb
-from gatviz.data.readers.raw_graph import RawGraph
-from gatviz.data.readers.records import Records
-from gatviz.data.readers.tables import TEXT_TABLES, WORKBOOKS, Table, tables_of
+from gatviz.data.readers.graphs.graph_files import GRAPH_FORMATS
+from gatviz.data.readers.graphs.raw_graph import RawGraph
+from gatviz.data.readers.molecules.mol2 import read_mol2
+from gatviz.data.readers.molecules.pdb import read_pdb
+from gatviz.data.readers.molecules.records import Records
+from gatviz.data.readers.molecules.sdf import read_blocks
+from gatviz.data.readers.options import ReadOptions
+from gatviz.data.readers.tables.table import TEXT_TABLES, WORKBOOKS, Table, tables_of
 from gatviz.data.readers.upload import Upload
-from gatviz.data.reading import ReadOptions
 
 _EDGE_LISTS = (".edges", ".edgelist", ".adjlist", ".cites")
 

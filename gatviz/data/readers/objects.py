@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from rdkit import Chem
 
-from gatviz.data.readers.records import Record
-from gatviz.data.readers.structures import BadRecord, parse_structure
-from gatviz.data.readers.tables import MAX_COLUMNS, MAX_ROWS, Table, cell_text
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
+from gatviz.data.readers.molecules.records import Record
+from gatviz.data.readers.molecules.structures import BadRecord, parse_structure
+from gatviz.data.readers.tables.table import MAX_COLUMNS, MAX_ROWS, Table, cell_text
 
 if TYPE_CHECKING:
     import pandas as pd

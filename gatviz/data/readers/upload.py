@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
 
 MAX_MEGABYTES = 100
 MAX_UNPACKED_MEGABYTES = 300

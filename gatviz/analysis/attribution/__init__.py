@@ -1,0 +1,1 @@
+"""Which neighbours, or atoms, decide a prediction."""

@@ -1,0 +1,1 @@
+"""Whether attention helps and explains, measured by running the model again."""

@@ -1,0 +1,1 @@
+"""What a record alone can say. Nothing here runs a model."""

@@ -1,0 +1,138 @@
+"""Nodes that are worth a look: ranked lists, and a map."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gatviz.analysis.evaluation.scoring import errors
+from gatviz.analysis.statistics.shares import Shares
+from gatviz.attention.record import Attention
+from gatviz.attention.same_graph import check_same_graph
+from gatviz.core.errors import GatvizError
+
+
+class Ranking(NamedTuple):
+    title: str
+    meaning: str
+
+
+LISTS = {
+    "sharpest": Ranking("Sharpest attention", "The share of weight that has moved from uniform."),
+    "disagreement": Ranking("Heads disagree most", "How far the heads are from their mean."),
+    "unlike_gcn": Ranking("Furthest from GCN", "The share of weight that GCN puts elsewhere."),
+    "asymmetry": Ranking("Most asymmetric", "How far two directions differ, beyond uniform's gap."),
+    "beats_gcn": Ranking("Right where GCN is wrong", "How much smaller the error is than GCN's."),
+    "loses_to_gcn": Ranking("Wrong where GCN is right", "How much larger the error is than GCN's."),
+}
+# With fewer senders, the self-loop included, any preference looks extreme.
+MIN_SENDERS = 4
+MAP_POINTS = 2000
+
+
+def find(attention: Attention, twin: Attention | None = None, top: int = 10) -> pd.DataFrame:
+    """`list, graph, node, name, layer, head, value`: the `top` nodes of each of `LISTS`.
+
+    The two lists on who is right need labels, and `twin`: a record of GCN on the same nodes.
+    For a quantity they rank by the gap between the two errors.
+    """
+    check_same_graph(attention, twin, "twin")
+    measures = _measures(attention)
+    busy = measures.senders >= min(MIN_SENDERS, measures.senders.max())
+    ranked = [measures[busy & (measures.value > 1e-6)]] + (
+        [_contest(attention, twin, measures)] if twin and attention.fits_labels else []
+    )
+    best = pd.concat(ranked).query("value > 0").sort_values("value", ascending=False, kind="stable")
+    best = best.drop_duplicates(["list", "node"]).groupby("list").head(top)
+    best = best.sort_values("list", key=lambda names: names.map(list(LISTS).index), kind="stable")
+    return _located(attention, best)[["list", "graph", "node", "name", "layer", "head", "value"]]
+
+
+def node_map(attention: Attention) -> pd.DataFrame:
+    """`graph, node, name, x, y, label, error, sharpness`, for up to `MAP_POINTS` nodes.
+
+    x and y are the first two principal components of the last layer's values and the outputs.
+    The error is 1 minus the probability of the true class, or the size of a quantity's miss.
+    """
+    count, last = len(attention.nodes), attention.layers[-1]
+    rows = np.sort(np.random.default_rng(0).permutation(count)[:MAP_POINTS])
+    nodes = attention.nodes[rows]
+    blocks = [last.values[np.searchsorted(last.nodes, nodes)], attention.node_outputs[rows]]
+    centred = [np.nan_to_num(block - block.mean(0)).reshape(len(rows), -1) for block in blocks]
+    joined = np.hstack(
+        [*(b / max(np.linalg.norm(b), 1e-12) for b in centred), np.zeros((len(rows), 1))]
+    )
+    x, y = (joined @ np.linalg.eigh(joined.T @ joined)[1][:, :-3:-1]).T
+    sharpness = _measures(attention).query("list == 'sharpest'").groupby("node").value.max()
+    frame = pd.DataFrame(
+        {
+            "node": nodes,
+            "x": x,
+            "y": y,
+            "error": errors(attention)[_rows_of(attention, nodes)],
+            "sharpness": sharpness.reindex(nodes).to_numpy(),
+        }
+    )
+    frame = _located(
+        attention, frame.assign(label=[attention.naming.kind(node) for node in nodes.tolist()])
+    )
+    return frame[["graph", "node", "name", "x", "y", "label", "error", "sharpness"]]
+
+
+def _measures(attention: Attention) -> pd.DataFrame:
+    """For each list, layer and node, the head with the largest value."""
+    frames = []
+    for index, layer in enumerate(attention.layers):
+        shares = Shares(layer)
+        both_ways, departure = shares.reverse >= 0, shares.heads - shares.uniform
+        gaps = np.abs(departure - departure[shares.reverse]) * both_ways[:, None]
+        values = {
+            "sharpest": shares.distance(shares.heads, shares.uniform),
+            "disagreement": shares.distance(shares.heads, shares.mean),
+            "unlike_gcn": shares.distance(shares.heads, shares.gcn),
+            "asymmetry": shares.total(gaps) / np.maximum(shares.total(both_ways), 1)[:, None],
+        }
+        kept = np.isin(shares.receivers, attention.nodes)
+        for name, table in values.items():
+            value = table.mean(1) if name == "disagreement" else table.max(1)
+            columns = {
+                "node": shares.receivers,
+                "head": table.argmax(1),
+                "value": value,
+                "senders": shares.degrees,
+            }
+            frames.append(pd.DataFrame(columns)[kept].assign(list=name, layer=index))
+    return pd.concat(frames, ignore_index=True)
+
+
+def _contest(attention: Attention, twin: Attention, measures: pd.DataFrame) -> pd.DataFrame:
+    """Each example is opened at its sharpest node and head."""
+    if not np.array_equal(attention.examples, twin.examples):
+        raise GatvizError("The twin must be recorded on the same nodes.")
+    sharpest = measures.query("list == 'sharpest'").sort_values("value", ascending=False)
+    sharpest = sharpest.assign(row=_rows_of(attention, sharpest.node.to_numpy())).drop_duplicates(
+        "row"
+    )
+    lead = errors(twin) - errors(attention)
+    if attention.config.task.objective == "classes":
+        ours, theirs = (each.outputs.argmax(1) == attention.labels for each in (attention, twin))
+        lead = np.abs(lead) * (ours.astype(int) - theirs)
+    value = lead[sharpest.row.to_numpy()]
+    return sharpest.assign(
+        list=np.where(value > 0, "beats_gcn", "loses_to_gcn"), value=np.abs(value)
+    )
+
+
+def _rows_of(attention: Attention, nodes: np.ndarray) -> np.ndarray:
+    on_nodes = attention.config.task.level == "node"
+    examples = (
+        nodes + attention.naming.span.start if on_nodes else attention.naming.locate(nodes)[0]
+    )
+    return np.searchsorted(attention.examples, examples)
+
+
+def _located(attention: Attention, frame: pd.DataFrame) -> pd.DataFrame:
+    nodes = frame.node.to_numpy()
+    graphs, within = attention.naming.locate(nodes)
+    names = [attention.naming.name(node) for node in nodes.tolist()]
+    return frame.assign(graph=graphs, node=within, name=names).reset_index(drop=True)

@@ -1,0 +1,1 @@
+"""The values and basics that every other part shares."""

@@ -1,0 +1,141 @@
+"""The plain values that describe a model. They are stored with its weights.
+
+A new field needs a default that leaves older files meaning what they meant.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NotRequired, TypedDict
+
+from gatviz.core.schema import Schema
+
+# The name of the features that molecules have.
+ATOMS = "atoms"
+
+
+@dataclass(frozen=True)
+class Design:
+    """The shape of a network, apart from its scorer and its data."""
+
+    layers: int = 2
+    heads: int = 4
+    channels: int = 16
+    # Heads averaged in a last layer that gives the outputs itself.
+    output_heads: int = 1
+    # "layer": that last layer. Otherwise every layer is hidden and a per-node network follows.
+    readout: Literal["layer", "linear", "mlp"] = "layer"
+    normalise: Literal["none", "l1", "l2"] = "none"
+    activation: Literal["elu", "relu"] = "elu"
+    input_projection: bool = False
+    residual: bool = False
+    norm: bool = False
+    # Hidden width of a Transformer-style feed-forward block, as a multiple of the layer's.
+    feed_forward: int = 0
+    all_pairs: bool = False
+    # Steps of random-walk positional encoding.
+    positions: int = 0
+    # Trailing features that the model is not shown, because they hold its target.
+    withheld: int = 0
+    dropout: float = 0.0
+    drops_features: bool = True  # whether dropout also comes before the input projection
+    weight_dropout: float = 0.0
+    value_dropout: float = 0.0
+    # Whether quantities lie so far from 0 that their mean is added in double precision.
+    offset: bool = False
+
+    @property
+    def width(self) -> int:
+        return self.heads * self.channels
+
+
+@dataclass(frozen=True)
+class Task:
+    """What is predicted. A graph's prediction is the sum of its nodes' outputs, plus a bias."""
+
+    level: Literal["node", "graph"]
+    objective: Literal["classes", "multilabel", "regression"]
+    metric: Literal["accuracy", "auc", "micro-f1", "rmse", "relative-rmse"]
+    # Class, label or quantity names, one for each output.
+    outputs: tuple[str, ...]
+    unit: str = ""  # of the outputs, if they share one: "nM", or on a log scale "log10 nM"
+    target: str = ""  # the column, or computed property, of a user's file
+    targets: tuple[str, ...] = ()  # the columns, if there are several; `target` then lists them
+    # For each quantity of a file: the unit that its values were converted to, and whether their
+    # log10 was then taken. Without `units`, only a column's plain numbers were read.
+    units: tuple[str, ...] = ()
+    logged: tuple[bool, ...] = ()
+
+    def __post_init__(self) -> None:
+        counts = {len(self.targets), len(self.units)} - {0, len(self.outputs)}
+        if counts or len(self.logged) != len(self.units):
+            raise ValueError("a task needs one target, unit and scale for each output")
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.targets or ((self.target,) if self.target else ())
+
+    def unit_of(self, output: int) -> str:
+        """With its scale."""
+        if not self.units:
+            return self.unit
+        return f"{'log10' * self.logged[output]} {self.units[output]}".strip()
+
+    def heading(self, output: int) -> str:
+        """An output's name, with its unit and scale: "IC50 (log10 nM)"."""
+        name, unit = self.outputs[output], self.unit_of(output)
+        stated = self.units[output] if self.units else unit
+        for ending in (f"({stated})", f"[{stated}]"):
+            name = name.removesuffix(ending).rstrip()
+        return f"{name} ({unit})" if unit else name
+
+    def on_scale_of(self, other: "Task") -> bool:
+        """Whether the two tasks' numbers can be compared, as far as both state their units."""
+        if self.units and other.units:
+            return (self.units, self.logged) == (other.units, other.logged)
+        return not any((*self.logged, *other.logged))
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    scorer: str
+    design: Design
+    schema: Schema
+    task: Task
+
+
+class Scores(TypedDict):
+    """NaN where the set cannot give one: it holds one class, or no exact value."""
+
+    metric: str
+    val: float
+    test: float
+
+
+class Metrics(Scores):
+    epochs: int
+    seconds: float
+    device: str
+    per_target: NotRequired[dict[str, Scores]]  # only if there are several
+
+
+@dataclass(frozen=True)
+class Card:
+    """Where a model's weights came from, and how well they did."""
+
+    dataset: str
+    recipe: str
+    split: str
+    seed: int
+    metrics: Metrics
+    # The optimiser's settings, and the recipe's values that the user changed.
+    training: dict[str, Any] = field(default_factory=dict)
+    changes: dict[str, Any] = field(default_factory=dict)
+    fingerprint: str = ""  # of a user's file
+    # What the training molecules were like: their element symbols, and the most atoms in one.
+    elements: list[str] = field(default_factory=list)
+    most_atoms: int = 0
+
+
+def twin_basis(config: ModelConfig, card: Card) -> tuple[object, ...]:
+    """What a model and its GCN twin must share for the comparison to be fair."""
+    data = (card.dataset, card.fingerprint, config.schema, config.task)
+    return *data, card.split, card.recipe, config.design.layers

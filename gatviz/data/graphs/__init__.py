@@ -1,0 +1,1 @@
+"""A user's graph, and the features that are made for it."""

@@ -1,0 +1,1 @@
+"""RDKit molecules as graphs."""

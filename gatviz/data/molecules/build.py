@@ -1,0 +1,74 @@
+"""RDKit molecules as a `Dataset`. One Mol serves both the graph and the picture."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import torch
+from rdkit import Chem, RDConfig
+from rdkit.Chem.rdMolDescriptors import CalcMolFormula
+from rdkit.Chem.Scaffolds import MurckoScaffold
+from torch import Tensor
+
+from gatviz.catalogue.datasets import DatasetRow
+from gatviz.core.config import ATOMS, Task
+from gatviz.core.progress import Progress
+from gatviz.data.dataset import Dataset, Skipped, schema_of
+from gatviz.data.molecules import atom_features
+from gatviz.data.readers.molecules.structures import BadRecord, parse_smiles, tidy
+
+
+def molecule_dataset(
+    name: str, molecules: Sequence[Chem.Mol], names: Sequence[str], progress: Progress | None = None
+) -> Dataset:
+    graph = atom_features.molecule_graph(molecules, progress)
+    schema = schema_of(ATOMS, graph, atom_features.VERSION)
+    return Dataset(name, graph, schema, graph_names=tuple(names), molecules=tuple(molecules))
+
+
+def benchmark_molecules(
+    name: str, task: Task, smiles: Iterable[str], labels: Tensor | None
+) -> Dataset:
+    """Benchmarks hold a few SMILES that RDKit rejects. They are listed as skipped."""
+    molecules, kept, skipped = [], [], []
+    for index, text in enumerate(smiles):
+        try:
+            molecules.append(tidy(parse_smiles(str(text)))[0])
+            kept.append(index)
+        except BadRecord as cause:
+            skipped.append(Skipped(f"record {index + 1}", str(cause)))
+    if labels is not None:
+        labels = labels[kept].flatten().long() if task.objective == "classes" else labels[kept]
+    data = molecule_dataset(name, molecules, [""] * len(molecules))
+    return replace(data, task=task, labels=labels, skipped=tuple(skipped))
+
+
+def nci_substructure(name: str, row: DatasetRow) -> Dataset:
+    """The NCI molecules that RDKit ships, labelled by whether they hold the row's substructure."""
+    lines = Path(RDConfig.RDDataDir, "NCI", "first_5K.smi").read_text("utf-8").splitlines()
+    data = benchmark_molecules(name, row.task, (line.split()[0] for line in lines), None)
+    found = [bool(matching_atoms(molecule, row.substructure)) for molecule in data.molecules]
+    return replace(data, labels=torch.tensor(found).long())
+
+
+def matching_atoms(molecule: Chem.Mol, smarts: str) -> set[int]:
+    return {atom for match in molecule.GetSubstructMatches(_pattern(smarts)) for atom in match}
+
+
+_pattern = cache(Chem.MolFromSmarts)
+
+
+def elements_of(molecule: Chem.Mol) -> set[str]:
+    # The formula is far quicker than a walk over the atoms.
+    return set(re.findall(r"[A-Z][a-z]?|\*", CalcMolFormula(molecule))) - {"H"}
+
+
+def identity(molecule: Chem.Mol) -> str:
+    """Equal for molecules that a model cannot tell apart; the features ignore stereochemistry."""
+    return Chem.MolToSmiles(molecule, isomericSmiles=False)
+
+
+def scaffold(molecule: Chem.Mol) -> str:
+    return MurckoScaffold.MurckoScaffoldSmiles(mol=molecule, includeChirality=False)

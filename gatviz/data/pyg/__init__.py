@@ -1,0 +1,1 @@
+"""PyG's `Data` as a `Dataset`."""

@@ -1,0 +1,1 @@
+"""Graphs in tables: edge lists, matrices and node tables."""

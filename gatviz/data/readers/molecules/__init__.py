@@ -1,0 +1,1 @@
+"""Files of molecules. One bad record never costs the others."""

@@ -1,0 +1,38 @@
+"""Data and models that several lessons use."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+from gatviz.analysis.showcase import showcase_node
+from gatviz.attention.recording import record_around
+from gatviz.data.benchmarks.loading import load_dataset
+from gatviz.nn.model import Model
+from gatviz.scene.build import build_scene
+from gatviz.scene.types import Scene
+from gatviz.training.checkpoints import load_model
+from gatviz.training.train import train
+
+dataset, shipped = cache(load_dataset), cache(load_model)
+
+
+@lru_cache(maxsize=32)
+def karate_model(scorer: str, seed: int = 0) -> Model:
+    return train(dataset("karate"), scorer, seed=seed, epochs=100)
+
+
+@cache
+def telling_node(name: str) -> int:
+    model = shipped(name)
+    twin = shipped(f"{model.provenance.dataset}-gcn")
+    return showcase_node(model, twin, dataset(model.provenance.dataset))
+
+
+def picture(model: Model, node: int, graph: int = 0, **view: Any) -> Scene:
+    """A node of the model's own data set."""
+    attention = record_around(model, dataset(model.provenance.dataset), node, graph)
+    return build_scene(attention, node, influence="beside" in view, **view)
+
+
+def weights_in(scene: Scene) -> list[float]:
+    """The focus's weights in the view that a scene opens on."""
+    return [weight for weight in scene["views"][scene["start"]]["weights"] if weight is not None]

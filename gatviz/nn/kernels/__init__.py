@@ -1,0 +1,1 @@
+"""The fast forms of the operations that a layer needs."""

@@ -1,0 +1,56 @@
+"""What the ring and molecule layouts share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gatviz.scene.aligned_edges import Field
+from gatviz.scene.styles import scales
+from gatviz.scene.types import Drawing, Edge, Point
+
+
+@dataclass(frozen=True)
+class Layout:
+    drawing: Drawing
+    drawn: np.ndarray  # for each edge of the drawing, its place in the field
+    cut: np.ndarray  # the places of the edges that did not fit
+    width_scale: float = 1.0
+    width_floor: float = 0.0  # added to every width, to show beside a bond's line
+
+    def widths(self, sizes: np.ndarray) -> np.ndarray:
+        """For the drawn edges of a field. NaN, for an edge with no weight, gives 0."""
+        return np.nan_to_num(scales.widths(sizes[self.drawn]) * self.width_scale + self.width_floor)
+
+
+def point(place: complex) -> Point:
+    """Layouts work in complex numbers, where turning is multiplying."""
+    return [round(float(place.real), 1), round(float(place.imag), 1)]
+
+
+def edge(
+    field: Field,
+    place: int,
+    focus: int,
+    tail: complex,
+    tip: complex,
+    label_at: complex | None = None,
+    ring: float = 0.0,
+    opacity: float = 1.0,
+) -> Edge:
+    sender, receiver = int(field.senders[place]), int(field.receivers[place])
+    return Edge(
+        sender=sender,
+        receiver=receiver,
+        role="in" if receiver == focus else "out" if sender == focus else "other",
+        tail=point(tail),
+        tip=point(tip),
+        ring=ring,
+        label_at=None if label_at is None else point(label_at),
+        added=bool(field.added[place]),
+        opacity=opacity,
+    )
+
+
+def strongest(field: Field, places: np.ndarray, most: int) -> np.ndarray:
+    """Up to `most` of these edges: those that matter most in any head."""
+    return places[np.argsort(-field.peaks[places], kind="stable")[:most]]

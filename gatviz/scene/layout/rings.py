@@ -1,0 +1,174 @@
+"""A neighbourhood as rings: the focus in the middle, its neighbours around it, then theirs."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from gatviz.data.naming import Naming
+from gatviz.scene.aligned_edges import Field, take
+from gatviz.scene.layout.geometry import Layout, edge, point, strongest
+from gatviz.scene.styles import scales
+from gatviz.scene.types import Drawing, Edge, Node
+
+MAX_NEIGHBOURS = 40
+MAX_OUTER_EDGES = 320
+OUTER_SIZE, OUTER_SPACING, OUTER_GAP = 4.0, 12.0, 68.0
+# More names than this would collide.
+MAX_NAMES = 24
+LABEL_PLACE = 0.67  # of the way out along a spoke
+LABEL_REACH = complex(16, 8)  # half a label's width and height
+
+
+@dataclass(frozen=True)
+class _Measures:
+    radius: float
+    stretch: float  # sideways, to fill a wide panel
+    focus_size: float
+    neighbour_size: float
+    width_scale: float
+    gap: float  # how much of a label's reach the drops leave free
+
+
+_BY_HOPS = {1: _Measures(166, 1.0, 13, 10, 1.0, 1.0), 2: _Measures(122, 1.4, 10, 7.5, 0.45, 0.6)}
+
+
+def ring_layout(field: Field, naming: Naming, focus: int, around: np.ndarray, hops: int) -> Layout:
+    measures = _BY_HOPS[hops]
+    neighbours = _choose_neighbours(field, naming, focus, around)
+    onward = (field.senders != focus) & (field.senders != field.receivers) & (hops == 2)
+    candidates = [np.flatnonzero(onward & (field.receivers == node)) for node in neighbours]
+    most = _fair_share([len(places) for places in candidates], MAX_OUTER_EDGES)
+    outer_edges = [strongest(field, places, most) for places in candidates]
+    families = _families(field, naming, {focus, *neighbours}, outer_edges)
+    places = {focus: 0j} | _place(neighbours, families, measures)
+    size = min(measures.neighbour_size, 1.9 * measures.radius / (len(neighbours) + 1))
+    sizes = dict.fromkeys(places, OUTER_SIZE) | dict.fromkeys(neighbours, size)
+    sizes[focus] = measures.focus_size
+
+    shown = np.array([focus, *neighbours])
+    spokes = np.concatenate([field.find(shown, focus), field.find(focus, shown[1:])])
+    drawn = np.concatenate([*outer_edges, spokes[spokes >= 0]])
+    wanted = np.concatenate([*candidates, np.flatnonzero(field.receivers == focus)])
+    named = neighbours if hops == 1 and len(neighbours) <= MAX_NAMES else []
+    reach = np.array([*places.values(), measures.radius * (1 + 1j)])
+    corner = complex(np.abs(reach.real).max(), np.abs(reach.imag).max())
+    drawing = Drawing(
+        extent=point(2 * corner + (60 + 66j if hops == 1 else 24 + 20j)),
+        backdrop=None,
+        backdrop_size=[0, 0],
+        guides=[[point(places[node] * 0.2), point(places[node])] for node in neighbours],
+        nodes=[_node(naming, node, at, sizes[node], node in named) for node, at in places.items()],
+        edges=[_edge(field, place, focus, places, sizes, measures) for place in drawn],
+    )
+    return Layout(drawing, drawn, np.setdiff1d(wanted, drawn), measures.width_scale)
+
+
+def _choose_neighbours(field: Field, naming: Naming, focus: int, around: np.ndarray) -> list[int]:
+    """Those that fit, real edges before all-pairs filler, then grouped by class."""
+    others = around[around != focus]
+    places = field.find(others, focus)
+    merit = np.nan_to_num(take(field.peaks, places), nan=-1)
+    merit += (take(field.added, places) == 0) & field.attention.config.design.all_pairs
+    kept = others[np.argsort(-merit, kind="stable")[:MAX_NEIGHBOURS]]
+    return kept[np.lexsort((kept, naming.classes[kept]))].tolist()
+
+
+def _fair_share(counts: list[int], budget: int) -> int:
+    """The largest cap on each count that keeps their sum within the budget."""
+    totals = np.minimum.outer(np.arange(budget + 1), counts).sum(1)
+    return int(np.flatnonzero(totals <= budget)[-1])
+
+
+def _families(
+    field: Field, naming: Naming, placed: set[int], outer_edges: list[np.ndarray]
+) -> list[list[int]]:
+    """Each outer node sits behind the first neighbour that hears it."""
+    families = []
+    for places in outer_edges:
+        fresh = set(field.senders[places].tolist()) - placed
+        families.append(sorted(fresh, key=lambda node: (naming.classes[node], node)))
+        placed = placed | fresh
+    return families
+
+
+def _place(
+    neighbours: list[int], families: list[list[int]], measures: _Measures
+) -> dict[int, complex]:
+    # The first sector, at the top, is left free for the self-loop's label.
+    counts = np.array([0, *map(len, families)])
+    even = min(1.0, max(0.35, len(counts) / 32)) if counts.any() else 1.0
+    sectors = math.tau * (even / len(counts) + (1 - even) * counts / max(counts.sum(), 1))
+    middles = np.cumsum(sectors) - sectors / 2 - sectors[0] / 2 - math.pi / 2
+    places = {}
+    for node, family, middle, sector in zip(
+        neighbours, families, middles[1:], sectors[1:], strict=True
+    ):
+        places[node] = cmath.rect(measures.radius, middle)
+        places |= _fan(family, middle, sector, measures.radius + OUTER_GAP)
+    return {node: complex(at.real * measures.stretch, at.imag) for node, at in places.items()}
+
+
+def _fan(family: list[int], middle: float, sector: float, radius: float) -> dict[int, complex]:
+    """Spread a family over its sector, in as many staggered rows as keep its nodes apart."""
+    arc = min(0.86 * sector, 1.7, 2.2 * OUTER_SPACING * len(family) / radius)
+    rows = math.ceil(len(family) * OUTER_SPACING / (arc * radius)) if family else 1
+    return {
+        node: cmath.rect(
+            radius + OUTER_SPACING * (index % rows),
+            middle + arc * ((index + 0.5) / len(family) - 0.5),
+        )
+        for index, node in enumerate(family)
+    }
+
+
+def _node(naming: Naming, node: int, at: complex, size: float, named: bool) -> Node:
+    group, label_at = scales.group(naming, node), None
+    if named:
+        label_at = point(at + 1j * math.copysign(size + 11, at.imag + 1))
+    name = naming.name(node)
+    return Node(
+        id=node,
+        at=point(at),
+        size=round(size, 1),
+        shape=group["shape"],
+        colour=group["colour"],
+        label=name if len(name) <= 9 else f"{name[:8]}…",
+        label_at=label_at,
+        tip=naming.tip(node),
+    )
+
+
+def _edge(
+    field: Field,
+    place: int,
+    focus: int,
+    places: dict[int, complex],
+    sizes: dict[int, float],
+    measures: _Measures,
+) -> Edge:
+    sender, receiver = int(field.senders[place]), int(field.receivers[place])
+    start, end = places[sender], places[receiver]
+    if sender == receiver:
+        ring = sizes[focus] * 1.4
+        return edge(
+            field, place, focus, end, end, -1j * (ring + 14 + 9 * measures.width_scale), ring
+        )
+    along = (end - start) / abs(end - start)
+    tip = end - along * (sizes[receiver] + 3)
+    # A spoke's number sits between its two drops, and covers neither.
+    clear = along / math.hypot(along.real / LABEL_REACH.real, along.imag / LABEL_REACH.imag)
+    if receiver == focus:
+        label_at = start * LABEL_PLACE
+        tip = -along * 2.1 * sizes[focus]
+        return edge(field, place, focus, label_at + clear * measures.gap, tip, label_at)
+    if sender == focus:
+        # Round a hub these overlap, and would hide what the centre hears.
+        opacity = 0.3 if sizes[receiver] < measures.neighbour_size else 1.0
+        tail = end * LABEL_PLACE + clear * measures.gap
+        return edge(field, place, focus, tail, tip, opacity=opacity)
+    # Links between families cross the picture, so they are the faintest.
+    near = abs(start) > abs(end) + OUTER_GAP / 2 and abs(end - start) < 2.6 * OUTER_GAP
+    tail = start + along * (sizes[sender] + 2)
+    return edge(field, place, focus, tail, tip, opacity=0.8 if near else 0.3)

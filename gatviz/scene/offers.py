@@ -1,0 +1,36 @@
+"""The changes that a picture offers, and their names."""
+
+from gatviz.core.interventions import Change
+from gatviz.data.naming import Naming
+from gatviz.scene.types import Offer
+
+
+def describe(change: Change, naming: Naming) -> str:
+    """As a thing to do."""
+    first, last = change.numbers[0], change.numbers[-1]
+    if change.kind == "node":
+        return f"Remove {naming.noun} {naming.name(first)}"
+    if change.kind == "edge":
+        edge = "bond" if naming.molecule else "edge"
+        ends = f"{edge} {naming.name(first)} – {naming.name(last)}"
+        return f"Remove {f'the self-loop of {naming.name(first)}' if first == last else ends}"
+    return {
+        "head": f"Switch off head {last} of layer {first}",
+        "uniform": f"Make layer {first} uniform",
+        "gcn": f"Give layer {first} GCN's weights",
+    }[change.kind]
+
+
+def offers(changes: list[Change], naming: Naming) -> list[Offer]:
+    return [Offer(change=str(change), text=describe(change, naming)) for change in changes]
+
+
+def to_the_model(layer: int, head: int | str) -> list[Change]:
+    off = [Change.switch_off(layer, head)] if isinstance(head, int) else []
+    return [*off, Change.force_uniform(layer), Change.force_gcn(layer)]
+
+
+def to_the_graph(focus: int, neighbours: list[int], may_remove_focus: bool) -> list[Change]:
+    others = [node for node in neighbours if node != focus]
+    nodes = [focus] * may_remove_focus + others
+    return [*(Change.remove_edge(node, focus) for node in others), *map(Change.remove_node, nodes)]

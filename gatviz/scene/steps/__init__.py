@@ -1,0 +1,1 @@
+"""One head's computation, step by step."""

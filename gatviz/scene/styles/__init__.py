@@ -1,0 +1,1 @@
+"""Colours, widths and captions."""

@@ -10,7 +10,7 @@ from torch_geometric import nn as pyg
 from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
 
-from gatviz.core.config import Design
+from gatviz.core.config import Architecture
 from gatviz.core.edges import SparseRows
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split
@@ -25,7 +25,7 @@ class PygLayer(nn.Module):
         super().__init__()
         scorer, shape = plan.config.scorer, (inputs, channels, heads, concat)
         options = {
-            "dropout": plan.config.design.weight_dropout,
+            "dropout": plan.config.architecture.weight_dropout,
             "edge_dim": plan.config.schema.edge_width or None,
         }
         # Tuned, the graph comes with its self-loops.
@@ -53,7 +53,7 @@ class DglLayer(nn.Module):
         super().__init__()
         self.concat, bonds = concat, plan.config.schema.edge_width
         self.conv = dgl.nn.GATConv(
-            inputs, channels, heads, attn_drop=plan.config.design.weight_dropout
+            inputs, channels, heads, attn_drop=plan.config.architecture.weight_dropout
         )
         self.edge = nn.Linear(bonds, heads, bias=False) if bonds else None
 
@@ -74,32 +74,32 @@ class DglLayer(nn.Module):
 
 class Block(nn.Module):
     def __init__(
-        self, layer: nn.Module, design: Design, inputs: int, width: int, final: bool
+        self, layer: nn.Module, architecture: Architecture, inputs: int, width: int, final: bool
     ) -> None:
         super().__init__()
-        self.layer, self.design, self.final = layer, design, final
+        self.layer, self.architecture, self.final = layer, architecture, final
         self.skip = (
             nn.Linear(inputs, width, False)
-            if design.residual and inputs != width
+            if architecture.residual and inputs != width
             else nn.Identity()
         )
         self.norms = nn.ModuleList(
-            nn.LayerNorm(width) if design.norm and not final else nn.Identity() for _ in "ab"
+            nn.LayerNorm(width) if architecture.norm and not final else nn.Identity() for _ in "ab"
         )
-        if hidden := design.feed_forward * width:
+        if hidden := architecture.feed_forward * width:
             self.mix = nn.Linear(width, width)
             self.network = nn.Sequential(
                 nn.Linear(width, hidden),
                 nn.ReLU(),
-                nn.Dropout(design.dropout),
+                nn.Dropout(architecture.dropout),
                 nn.Linear(hidden, width),
             )
 
     def forward(self, h: Tensor, graph: Any) -> Tensor:
-        out = self.layer(_dropped(h, self.design.dropout, self.training), graph)
-        out = self.mix(out) if self.design.feed_forward else out
-        out = self.norms[0](out + self.skip(h) if self.design.residual else out)
-        if self.design.feed_forward:
+        out = self.layer(_dropped(h, self.architecture.dropout, self.training), graph)
+        out = self.mix(out) if self.architecture.feed_forward else out
+        out = self.norms[0](out + self.skip(h) if self.architecture.residual else out)
+        if self.architecture.feed_forward:
             return self.norms[1](out + self.network(out))
         return out if self.final else elu(out)
 
@@ -107,29 +107,33 @@ class Block(nn.Module):
 class Network(nn.Module):
     def __init__(self, plan: Plan, layer: type[nn.Module], tuned: bool) -> None:
         super().__init__()
-        self.design = design = plan.config.design
+        self.architecture = architecture = plan.config.architecture
         inputs, outputs, width = (
             plan.config.schema.node_width,
             len(plan.config.task.outputs),
-            design.width,
+            architecture.width,
         )
-        self.embed = nn.Linear(inputs, width) if design.input_projection else None
+        self.embed = nn.Linear(inputs, width) if architecture.input_projection else None
         self.blocks, self.readout = nn.ModuleList(), nn.Sequential()
-        for index in range(design.layers):
-            final = design.readout == "layer" and index == design.layers - 1
+        for index in range(architecture.layers):
+            final = architecture.readout == "layer" and index == architecture.layers - 1
             size = width if index or self.embed else inputs
             heads, channels = (
-                (design.output_heads, outputs) if final else (design.heads, design.channels)
+                (architecture.output_heads, outputs)
+                if final
+                else (architecture.heads, architecture.channels)
             )
             conv = layer(plan, size, heads, channels, not final, tuned)
-            self.blocks.append(Block(conv, design, size, outputs if final else width, final))
-        if design.readout == "mlp":
+            self.blocks.append(Block(conv, architecture, size, outputs if final else width, final))
+        if architecture.readout == "mlp":
             self.readout.extend([nn.Linear(width, width), nn.ReLU(), nn.Linear(width, outputs)])
 
     def forward(self, h: Tensor, graph: Any) -> Tensor:
         if self.embed:
             h = self.embed(
-                _dropped(h, self.design.dropout * self.design.drops_features, self.training)
+                _dropped(
+                    h, self.architecture.dropout * self.architecture.drops_features, self.training
+                )
             )
         for block in self.blocks:
             h = block(h, graph)
@@ -201,7 +205,7 @@ class Peer:
             yield pyg.global_add_pool(atoms / 20, owners, len(examples)), self.labels[examples]
 
     def _graph(self, data: Dataset, index: int, tuned: bool) -> tuple[Tensor, Any]:
-        part, norm = data.graph.part(index), self.plan.config.design.normalise
+        part, norm = data.graph.select(index), self.plan.config.architecture.normalise
         x = part.features.to_dense()
         x = x if norm == "none" else normalize(x, p=int(norm[1]))
         x = x.to_sparse_csr() if tuned and isinstance(part.features, SparseRows) else x

@@ -27,7 +27,9 @@ class Workload(NamedTuple):
 def _plan(data: Dataset, scorer: str, recipe: str, **changes: float) -> tuple[Dataset, Plan]:
     plan = make_plan(data, scorer, recipe, changes={"epochs": 100_000}, sampled=False)
     changed = plan.recipe.changed({"anneal": False, **changes})
-    return data, replace(plan, recipe=changed, config=replace(plan.config, design=changed.design))
+    return data, replace(
+        plan, recipe=changed, config=replace(plan.config, architecture=changed.architecture)
+    )
 
 
 def _benchmark(name: str, recipe: str, scorer: str = "gat") -> Workload:

@@ -3,7 +3,7 @@
 import torch
 from torch_geometric.data import Data
 
-from gatviz.core.config import Design, ModelConfig, Task
+from gatviz.core.config import Architecture, ModelConfig, Task
 from gatviz.data.pyg.convert import as_dataset
 from gatviz.nn.blocks import receptive_field
 from gatviz.nn.model import Model
@@ -46,10 +46,10 @@ def scramble(module, seed):
     return module
 
 
-def small_model(data, scorer, level="node", seed=0, **design):
+def small_model(data, scorer, level="node", seed=0, **architecture):
     task = Task(level, "classes", "accuracy", ("a", "b", "c"))
-    design = Design(**{"heads": 3, "channels": 4, "output_heads": 2, **design})
-    return scramble(Model(ModelConfig(scorer, design, as_dataset(data).schema, task)), seed)
+    architecture = Architecture(**{"heads": 3, "channels": 4, "output_heads": 2, **architecture})
+    return scramble(Model(ModelConfig(scorer, architecture, as_dataset(data).schema, task)), seed)
 
 
 def dense(layer, nodes):
@@ -61,7 +61,7 @@ def dense(layer, nodes):
 
 def outputs_and_gradients(model, data):
     graph = model.adapt(data.graph)
-    count = graph.num_parts if model.config.task.level == "graph" else graph.num_nodes
+    count = graph.num_graphs if model.config.task.level == "graph" else graph.num_nodes
     result = model(model.batch(graph, torch.arange(0, count, 2, device=model.device)))
     grads = torch.autograd.grad(result.outputs.sin().sum(), list(model.parameters()))
     return result.outputs, [layer.weights for layer in result.layers], grads

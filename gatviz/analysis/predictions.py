@@ -114,13 +114,13 @@ def unlike_training(molecule: Mol, card: Card | None) -> str:
 
 def _outputs(model: Model, data: Dataset, progress: Progress | None) -> Iterator[np.ndarray]:
     whole = data.graph.to(model.device)
-    chunks = (whole.parts[:-1] // ATOMS_AT_ONCE).unique_consecutive(return_counts=True)[1]
+    chunks = (whole.ptr[:-1] // ATOMS_AT_ONCE).unique_consecutive(return_counts=True)[1]
     for parts in torch.arange(len(data), device=model.device).split(chunks.tolist()):
         if progress:
             progress(f"Predicting for {len(data):,} molecules", int(parts[0]) / len(data))
-        graph = model.adapt(whole.part(int(parts[0]), len(parts)))
+        graph = model.adapt(whole.select(int(parts[0]), len(parts)))
         if model.config.task.level == "graph":
             yield model(model.batch(graph, parts - parts[0])).outputs.cpu().numpy()
         else:
             atoms = model(model.batch(graph, torch.arange(graph.num_nodes, device=graph.device)))
-            yield np.add.reduceat(atoms.outputs.cpu().numpy(), graph.parts[:-1].cpu().numpy())
+            yield np.add.reduceat(atoms.outputs.cpu().numpy(), graph.ptr[:-1].cpu().numpy())

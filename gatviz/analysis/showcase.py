@@ -71,7 +71,7 @@ def sharpest_node(attention: Attention) -> int:
 def plain_node(data: Dataset, split: str) -> tuple[int, int]:
     """A graph and a legible node in it, chosen before there is a model."""
     assert data.task
-    sample, parts = validation_sample(data, split), data.graph.parts
+    sample, parts = validation_sample(data, split), data.graph.ptr
     nodes = data.graph.nodes_of(sample)[1] if data.task.level == "graph" else sample
     node = nodes[(data.graph.edges.degrees[nodes] - sum(LEGIBLE) // len(LEGIBLE)).abs().argmin()]
     graph = int(torch.bucketize(node, parts[1:], right=True))

@@ -20,7 +20,7 @@ SCORER_OF = {"GATConv": "gat", "GATv2Conv": "gatv2", "TransformerConv": "dot"}
 _DATA_NAMES = ("data", "batch", "graph", "g")
 
 
-class Heard(NamedTuple):
+class CapturedLayer(NamedTuple):
     """One call of an attention layer, on the edges that it really used."""
 
     scorer: str
@@ -40,10 +40,10 @@ class Foreign:
     kwargs: Mapping[str, Any]
 
     @torch.no_grad()
-    def run(self, changes: Changes = ()) -> tuple[Any, list[Heard]]:
+    def run(self, changes: Changes = ()) -> tuple[Any, list[CapturedLayer]]:
         if other := {change.kind for change in changes} - {"edge", "node", "uniform"}:
             raise unavailable("Switching off a head" if "head" in other else "Forcing GCN weights")
-        model, heard = self._stand_in(), list[Heard]()
+        model, heard = self._stand_in(), list[CapturedLayer]()
         for layer in attention_layers(model):
             layer.propagate = partial(_listen, layer, layer.propagate, heard, changes)
         prepare = partial(self._prepared, surviving(changes, *self.data.edge_index.cpu()))
@@ -114,7 +114,7 @@ class Foreign:
         of_edges = (self.data[key] for key in self.data.edge_attrs())
         return len(value) == self.data.num_nodes and not any(map(value.equal, of_edges))
 
-    def _on_this_graph(self, heard: list[Heard]) -> list[Heard]:
+    def _on_this_graph(self, heard: list[CapturedLayer]) -> list[CapturedLayer]:
         kept = [call for call in heard if len(call.values) == self.data.num_nodes]
         if not kept:
             raise GatvizError("None of the model's attention layers ran on this graph's nodes.")
@@ -168,7 +168,7 @@ def _parameters(model: nn.Module) -> dict[str, bool]:
 def _listen(
     layer: Any,
     propagate: Callable[..., Tensor],
-    heard: list[Heard],
+    heard: list[CapturedLayer],
     changes: Changes,
     edge_index: Any,
     **inputs: Any,
@@ -189,5 +189,5 @@ def _listen(
     weights, values = (
         (inputs["alpha"], inputs["x"][0]) if additive else (layer._alpha, inputs["value"])
     )
-    heard.append(Heard(_scorer(layer) or "", senders, receivers, weights, values))
+    heard.append(CapturedLayer(_scorer(layer) or "", senders, receivers, weights, values))
     return out

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.attention.foreign import Foreign, Heard
+from gatviz.attention.foreign import CapturedLayer, Foreign
 from gatviz.attention.record import Attention, LayerAttention, frozen
-from gatviz.core.config import Design, ModelConfig, Task
+from gatviz.core.config import Architecture, ModelConfig, Task
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
 from gatviz.core.interventions import Changes
@@ -20,12 +20,14 @@ from gatviz.nn.interventions import check_changes, surviving
 def record_foreign(model: Foreign, data: Dataset, graph: int, changes: Changes) -> Attention:
     """Its edges are kept as they are: duplicates stay, and self-loops are the layers' own."""
     output, heard = model.run(changes)
-    part = data.graph.part(graph)
+    part = data.graph.select(graph)
     check_changes(changes, part.num_nodes, [call.weights.shape[1] for call in heard])
     part = part.with_only(surviving(changes, *part.edge_index))
     task, outputs = _read_output(output, data, part.num_nodes)
     heads, channels = heard[0].values.shape[1:]
-    config = ModelConfig(heard[0].scorer, Design(len(heard), heads, channels), data.schema, task)
+    config = ModelConfig(
+        heard[0].scorer, Architecture(len(heard), heads, channels), data.schema, task
+    )
     shares = (
         outputs
         if task.level == "node"
@@ -45,7 +47,7 @@ def record_foreign(model: Foreign, data: Dataset, graph: int, changes: Changes) 
     )
 
 
-def _layer(call: Heard, graph: Graph) -> LayerAttention:
+def _layer(call: CapturedLayer, graph: Graph) -> LayerAttention:
     senders, receivers = call.senders.cpu().long(), call.receivers.cpu().long()
     order = (receivers * graph.num_nodes + senders).argsort(stable=True)
     senders, receivers = senders[order], receivers[order]

@@ -9,7 +9,7 @@ from torch import Tensor
 from gatviz.attention.record import Attention
 from gatviz.attention.recording import own_model
 from gatviz.core.errors import check_index
-from gatviz.nn.interventions import steer_by
+from gatviz.nn.interventions import intervention_for
 from gatviz.nn.scorers import Additive, Multiplicative, Scorer
 
 
@@ -21,7 +21,7 @@ class Route(NamedTuple):
     output: np.ndarray  # [width]
 
 
-class Walk(NamedTuple):
+class LayerTrace(NamedTuple):
     scorer: Scorer
     senders: np.ndarray
     degrees: np.ndarray  # [senders]
@@ -39,14 +39,14 @@ class Walk(NamedTuple):
 
 
 @torch.no_grad()
-def walk(attention: Attention, node: int, layer: int) -> Walk:
+def walk(attention: Attention, node: int, layer: int) -> LayerTrace:
     model = own_model(attention, "Step by step")
     stage = model.stage(check_index(layer, len(model.heads), "layer"))
     graph = model.adapt(attention.whole_graph, attention.changes)
     example = node if model.config.task.level == "node" else 0
     batch = model.batch(graph, torch.tensor([example], device=graph.device))
     block = batch.blocks[layer]
-    found = model(batch, steer=steer_by(attention.changes)).layers[layer]
+    found = model(batch, intervene=intervention_for(attention.changes)).layers[layer]
     row = int((block.keep_receivers(block.nodes) == node).nonzero())
     span = slice(*block.edges.offsets[row : row + 2].tolist())
     places, scorer = block.edges.senders[span], stage.layer.scorer
@@ -65,10 +65,10 @@ def walk(attention: Attention, node: int, layer: int) -> Walk:
     optional = (query, keys, edge_terms, _by_channel(scorer, query, keys, edge_terms), skip)
     *sides, skipped = (None if each is None else _array(each) for each in optional)
     degrees = graph.edges.degrees
-    if model.config.design.all_pairs and graph.added is not None:
+    if model.config.architecture.all_pairs and graph.added is not None:
         degrees = graph.edges.only(~graph.added).degrees
     senders = block.nodes[places]
-    return Walk(
+    return LayerTrace(
         scorer,
         senders.cpu().numpy(),
         _array(degrees[senders]),
@@ -92,7 +92,9 @@ def _by_channel(
     if query is None or keys is None:
         return None
     if isinstance(scorer, Additive):
-        return scorer.a * scorer.bend(query + keys + (0 if edge_terms is None else edge_terms))
+        return scorer.a * scorer.activation(
+            query + keys + (0 if edge_terms is None else edge_terms)
+        )
     return query * keys if isinstance(scorer, Multiplicative) else None
 
 

@@ -81,7 +81,7 @@ class Attention:
     @property
     def whole_graph(self) -> Graph:
         """The graph that the node numbers refer to, without any changes."""
-        return self.data.graph if self.graph is None else self.data.graph.part(self.graph)
+        return self.data.graph if self.graph is None else self.data.graph.select(self.graph)
 
     @cached_property
     def examples(self) -> np.ndarray:

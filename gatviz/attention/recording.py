@@ -21,8 +21,8 @@ from gatviz.data.pyg.masks import chosen_nodes
 from gatviz.data.splits import get_split, split_names
 from gatviz.nn.blocks import Block
 from gatviz.nn.budget import affordable, within_reach
-from gatviz.nn.interventions import check_changes, steer_by
-from gatviz.nn.layer import Workings
+from gatviz.nn.interventions import check_changes, intervention_for
+from gatviz.nn.layer import LayerCache
 from gatviz.nn.model import Model
 
 # The most edges, in a layer, that a picture and a survey add to their first node's field.
@@ -97,8 +97,8 @@ def record_around(
 ) -> Attention:
     """Record all that a picture of `node` shows: what it hears, and what its neighbours hear."""
     index = check_index(node, len(data.node_range(graph)), "node")
-    whole = model.config.design.all_pairs or data.molecules
-    nodes = None if whole else _with_neighbours(model, data.graph.part(graph), index)
+    whole = model.config.architecture.all_pairs or data.molecules
+    nodes = None if whole else _with_neighbours(model, data.graph.select(graph), index)
     return record(model, data, graph=graph, nodes=nodes, changes=changes)
 
 
@@ -112,7 +112,7 @@ def _with_neighbours(model: Model, graph: Graph, node: int) -> list[int]:
     ).tolist()
 
 
-def again(attention: Attention, *changes: Change, nodes: Iterable[int] | None = None) -> Attention:
+def rerun(attention: Attention, *changes: Change, nodes: Iterable[int] | None = None) -> Attention:
     """The same run with further changes, for the same nodes or for others."""
     stacked = (*attention.changes, *changes)
     if attention.graph is None:
@@ -138,13 +138,13 @@ def _record_own(
     model: Model, data: Dataset, graph: int | None, examples: np.ndarray, changes: Changes
 ) -> Attention:
     data = as_model_sees(data, model.config.schema)
-    part = data.graph if graph is None else data.graph.part(graph)
+    part = data.graph if graph is None else data.graph.select(graph)
     check_changes(changes, part.num_nodes, model.heads)
     wanted = torch.tensor(examples, device=model.device)
     seen = model.adapt(within_reach(model, part.to(model.device), wanted, changes), changes)
     batch = model.batch(seen, wanted)
     nodes = frozen(batch.blocks[-1].keep_receivers(batch.blocks[-1].nodes))
-    result = model(batch, steer=steer_by(changes))
+    result = model(batch, intervene=intervention_for(changes))
     node_outputs, outputs, skip = result.node_outputs, result.outputs, result.layers[-1].skip
     if batch.pooling is not None:
         for place in np.flatnonzero(np.isin(nodes, numbers_of(changes, "node"))).tolist():
@@ -174,15 +174,15 @@ def _chosen_nodes(nodes: Iterable[Any] | None, size: int) -> np.ndarray:
     return chosen
 
 
-def _layer(graph: Graph, block: Block, workings: Workings) -> LayerAttention:
+def _layer(graph: Graph, block: Block, cache: LayerCache) -> LayerAttention:
     ids = block.edge_ids
     return LayerAttention(
         senders=frozen(block.nodes[block.edges.senders]),
         receivers=frozen(block.keep_receivers(block.nodes)[block.edges.receivers]),
-        scores=frozen(workings.scores),
-        weights=frozen(workings.weights),
+        scores=frozen(cache.scores),
+        weights=frozen(cache.weights),
         gcn=frozen(block.gcn),
         added=np.zeros(len(ids), bool) if graph.added is None else frozen(graph.added[ids]),
         nodes=frozen(block.nodes),
-        values=frozen(workings.values),
+        values=frozen(cache.values),
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
-from gatviz.core.config import Design
+from gatviz.core.config import Architecture
 from gatviz.core.errors import GatvizError, look_up
 
 
@@ -13,7 +13,7 @@ from gatviz.core.errors import GatvizError, look_up
 class Recipe:
     title: str
     summary: str
-    design: Design
+    architecture: Architecture
     rate: float
     epochs: int  # at most
     patience: int | None = None  # stop after this many epochs without progress on validation
@@ -32,13 +32,17 @@ class Recipe:
     twin: Mapping[str, Any] = field(default_factory=dict)  # what differs for GCN
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
-        """This recipe with other values for its own fields or its design's."""
-        shape = {field.name for field in fields(Design)}
-        design = replace(self.design, **{k: v for k, v in changes.items() if k in shape})
-        return replace(self, design=design, **{k: v for k, v in changes.items() if k not in shape})
+        """This recipe with other values for its own fields or its architecture's."""
+        shape = {field.name for field in fields(Architecture)}
+        architecture = replace(
+            self.architecture, **{k: v for k, v in changes.items() if k in shape}
+        )
+        return replace(
+            self, architecture=architecture, **{k: v for k, v in changes.items() if k not in shape}
+        )
 
     def setting(self, name: str) -> Any:
-        return getattr(self.design if hasattr(self.design, name) else self, name)
+        return getattr(self.architecture if hasattr(self.architecture, name) else self, name)
 
 
 RECIPES = {
@@ -46,14 +50,14 @@ RECIPES = {
         "Full",
         "An input layer, then two layers of 4 heads, trained on every label outside the "
         "validation and test sets.",
-        Design(heads=4, channels=16, output_heads=4, normalise="l2", input_projection=True,
+        Architecture(heads=4, channels=16, output_heads=4, normalise="l2", input_projection=True,
                dropout=0.3),
         rate=0.01, epochs=300, patience=50, weight_decay=5e-4, decay_on="input", split="full",
     ),
     "paper": Recipe(
         "Paper",
         "The GAT paper's: 8 heads of 8 channels and heavy dropout, trained on 20 labels a class.",
-        Design(heads=8, channels=8, normalise="l1", dropout=0.6, weight_dropout=0.6,
+        Architecture(heads=8, channels=8, normalise="l1", dropout=0.6, weight_dropout=0.6,
                value_dropout=0.6),
         rate=0.005, epochs=2000, patience=100, weight_decay=5e-4, keep="both", split="public",
         twin={"heads": 1, "channels": 16, "dropout": 0.5, "weight_dropout": 0.0,
@@ -63,14 +67,14 @@ RECIPES = {
     "small": Recipe(
         "Small",
         "Two narrow layers, for graphs of a few dozen nodes.",
-        Design(heads=4, channels=4, output_heads=2, dropout=0.2),
+        Architecture(heads=4, channels=4, output_heads=2, dropout=0.2),
         rate=0.01, epochs=200, patience=50, weight_decay=5e-4, keep="loss",
     ),
     "residual": Recipe(
         "Residual",
         "Skip connections, layer norm and feed-forward blocks, for graphs whose neighbours "
         "often differ in class.",
-        Design(layers=4, heads=4, channels=8, readout="linear", input_projection=True,
+        Architecture(layers=4, heads=4, channels=8, readout="linear", input_projection=True,
                residual=True, norm=True, feed_forward=1),
         rate=0.01, epochs=300, anneal=True,
     ),
@@ -78,20 +82,20 @@ RECIPES = {
         "Inductive",
         "The GAT paper's for PPI, at a quarter of its width and with layer norm: 4, 4 and 6 heads "
         "with skip connections, two graphs a batch.",
-        Design(layers=3, heads=4, channels=64, output_heads=6, residual=True, norm=True),
+        Architecture(layers=3, heads=4, channels=64, output_heads=6, residual=True, norm=True),
         rate=0.005, epochs=100, anneal=True, batch_size=2,
     ),
     "lookup": Recipe(
         "One head",
         "One layer with one head, so that only attention can solve the task.",
-        Design(layers=1, heads=1, channels=64, readout="linear", input_projection=True),
+        Architecture(layers=1, heads=1, channels=64, readout="linear", input_projection=True),
         rate=0.005, epochs=30, batch_size=32, keep="loss", scorer="gatv2",
     ),
     "molecule": Recipe(
         "Molecule",
         "Layers with skip connections and feed-forward blocks. The prediction is a sum of one "
         "number for each atom.",
-        Design(layers=3, heads=4, channels=16, readout="mlp", input_projection=True,
+        Architecture(layers=3, heads=4, channels=16, readout="mlp", input_projection=True,
                residual=True, norm=True, feed_forward=2, drops_features=False),
         rate=0.003, epochs=100, anneal=True, batch_size=32, clip=True, decay_on="matrices",
     ),
@@ -99,7 +103,7 @@ RECIPES = {
         "Transformer",
         "Attention over all pairs, with positional encodings, skip connections and layer norm. "
         "For molecules and small graphs.",
-        Design(layers=2, heads=4, channels=16, readout="mlp", input_projection=True,
+        Architecture(layers=2, heads=4, channels=16, readout="mlp", input_projection=True,
                residual=True, norm=True, feed_forward=2, all_pairs=True, positions=8),
         rate=0.003, epochs=100, anneal=True, batch_size=32, clip=True, scorer="dot",
     ),

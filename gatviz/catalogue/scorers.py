@@ -66,5 +66,5 @@ SCORERS = {
 
 
 def model_title(config: ModelConfig) -> str:
-    transformer = config.design.all_pairs and config.scorer == "dot"
+    transformer = config.architecture.all_pairs and config.scorer == "dot"
     return "Transformer" if transformer else SCORERS[config.scorer].title

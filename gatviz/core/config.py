@@ -13,7 +13,7 @@ ATOMS = "atoms"
 
 
 @dataclass(frozen=True)
-class Design:
+class Architecture:
     """The shape of a network, apart from its scorer and its data."""
 
     layers: int = 2
@@ -97,7 +97,7 @@ class Task:
 @dataclass(frozen=True)
 class ModelConfig:
     scorer: str
-    design: Design
+    architecture: Architecture
     schema: Schema
     task: Task
 
@@ -138,4 +138,4 @@ class Card:
 def twin_basis(config: ModelConfig, card: Card) -> tuple[object, ...]:
     """What a model and its GCN twin must share for the comparison to be fair."""
     data = (card.dataset, card.fingerprint, config.schema, config.task)
-    return *data, card.split, card.recipe, config.design.layers
+    return *data, card.split, card.recipe, config.architecture.layers

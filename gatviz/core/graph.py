@@ -18,7 +18,7 @@ SPARSE_WIDTH = 128
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """One graph, or several side by side with no edges between these parts.
+    """One graph, or several side by side with no edges between them.
 
     Duplicates are merged and self-loops added once, in `build`, so edge `k` is the same edge
     in every head and in the GCN twin.
@@ -27,7 +27,7 @@ class Graph:
     features: Features  # [nodes, features]
     edges: Edges
     gcn: Tensor  # [edges], GCN's fixed weight 1 / sqrt(d_i d_j)
-    parts: Tensor  # [parts + 1], the first node of each part
+    ptr: Tensor  # [graphs + 1], the first node of each graph
     edge_features: Tensor | None = None  # [edges, features]
     # [edges], true for edges that the data does not have: planted ones, or all-pairs filler.
     added: Tensor | None = None
@@ -43,7 +43,7 @@ class Graph:
         sizes: Tensor | None = None,
         self_loops: bool = True,
     ) -> Graph:
-        """Row 0 of `edge_index` holds the senders. `sizes` counts the nodes of each part.
+        """Row 0 of `edge_index` holds the senders. `sizes` counts the nodes of each graph.
 
         A merged edge gets the mean of its copies' features. As in PyG, a self-loop gets the
         mean of its node's incoming edges' features.
@@ -54,16 +54,16 @@ class Graph:
             keys, edge_features = _with_self_loops(keys, edge_features, nodes)
         degrees = torch.bincount(keys // nodes, minlength=nodes)
         edges = Edges(offsets_of(degrees), keys % nodes, nodes)
-        parts = torch.tensor([0, nodes], device=device) if sizes is None else offsets_of(sizes)
-        return Graph(compact(features), edges, gcn_weights(edges), parts, edge_features)
+        ptr = torch.tensor([0, nodes], device=device) if sizes is None else offsets_of(sizes)
+        return Graph(compact(features), edges, gcn_weights(edges), ptr, edge_features)
 
     @property
     def num_nodes(self) -> int:
         return self.edges.num_receivers
 
     @property
-    def num_parts(self) -> int:
-        return self.parts.shape[0] - 1
+    def num_graphs(self) -> int:
+        return self.ptr.shape[0] - 1
 
     @property
     def device(self) -> torch.device:
@@ -87,19 +87,19 @@ class Graph:
     def _copies(self) -> dict[torch.device, Graph]:
         return {}
 
-    def nodes_of(self, parts: Tensor) -> tuple[Tensor, Tensor]:
-        """The nodes of these parts: where each part starts among them, and their indices."""
-        starts = self.parts[parts]
-        return spans(starts, self.parts[parts + 1] - starts)
+    def nodes_of(self, graphs: Tensor) -> tuple[Tensor, Tensor]:
+        """The nodes of these graphs: where each starts among them, and their indices."""
+        starts = self.ptr[graphs]
+        return spans(starts, self.ptr[graphs + 1] - starts)
 
-    def part(self, index: int, count: int = 1) -> Graph:
-        """One part, or a run of them, as a graph of its own, its nodes counted from 0."""
-        if self.num_parts == count:
+    def select(self, index: int, count: int = 1) -> Graph:
+        """One graph, or a run of them, alone, with the nodes counted from 0."""
+        if self.num_graphs == count:
             return self
-        parts, nodes = self.nodes_of(torch.arange(index, index + count, device=self.device))
+        ptr, nodes = self.nodes_of(torch.arange(index, index + count, device=self.device))
         edges, kept = self.edges.into(nodes)
         edges = Edges(edges.offsets, edges.senders - nodes[0], len(nodes))
-        return replace(self._on(edges, kept), features=self.features[nodes], parts=parts)
+        return replace(self._on(edges, kept), features=self.features[nodes], ptr=ptr)
 
     def with_only(self, kept: Tensor, rebuilt: bool = True) -> Graph:
         """The graph with just some edges. Node features stay as they are.

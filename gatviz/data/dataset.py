@@ -79,7 +79,7 @@ class Dataset:
     fingerprint: str = ""  # tells apart files of the same name
 
     def __len__(self) -> int:
-        return self.graph.num_parts
+        return self.graph.num_graphs
 
     def __repr__(self) -> str:
         size = f"{len(self):,} graph(s), {self.graph.num_nodes:,} nodes"
@@ -100,7 +100,7 @@ class Dataset:
     def node_range(self, graph: int) -> range:
         """Where one graph's nodes stand among all nodes."""
         index = check_index(graph, len(self), "molecule" if self.molecules else "graph")
-        return range(*self.graph.parts[index : index + 2].tolist())
+        return range(*self.graph.ptr[index : index + 2].tolist())
 
     def labelled(self) -> Tensor:
         """The examples that have a label or a bound, for any output."""

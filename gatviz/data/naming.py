@@ -29,7 +29,7 @@ class Naming:
 
     def locate(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each node's graph, and its number within that graph."""
-        parts, overall = self.data.graph.parts.numpy(), nodes + self.span.start
+        parts, overall = self.data.graph.ptr.numpy(), nodes + self.span.start
         graphs = np.searchsorted(parts, overall, side="right") - 1
         return graphs, overall - parts[graphs]
 

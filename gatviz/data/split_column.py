@@ -42,7 +42,7 @@ def file_split(data: Dataset) -> tuple[Split, list[str]]:
     """The labelled examples of each set, and notes. A set that the column lacks is empty."""
     sets = torch.tensor([_SETS.get(_word(text), -1) for text in data.columns[data.split_column]])
     if data.molecules and data.task and data.task.level == "node":
-        sets = sets.repeat_interleave(data.graph.parts.diff())
+        sets = sets.repeat_interleave(data.graph.ptr.diff())
     examples = data.labelled()
     sets = sets[examples]
     blank = int((sets < 0).sum())

@@ -98,7 +98,7 @@ def groups_of(data: Dataset, examples: Tensor, name: str) -> np.ndarray:
     if data.task and data.task.level == "node":
         if len(data) < MIN_GRAPHS:
             return np.arange(len(examples))
-        examples = torch.bucketize(examples, data.graph.parts[1:], right=True)
+        examples = torch.bucketize(examples, data.graph.ptr[1:], right=True)
     keys: Sequence[Hashable] = examples.tolist()
     if data.molecules:
         from gatviz.data.molecules.build import identity, scaffold

@@ -4,7 +4,7 @@ import pandas as pd
 import torch
 
 from gatviz.attention.recording import record
-from gatviz.core.config import Design, ModelConfig, Task
+from gatviz.core.config import Architecture, ModelConfig, Task
 from gatviz.core.graph import Graph
 from gatviz.data.dataset import Dataset, schema_of
 from gatviz.lessons import papers
@@ -22,7 +22,7 @@ def run(bx: float, by: float, ax: float, ay: float, own: float) -> Outcome:
     graph = Graph.build(features, torch.cat([spokes, spokes.flip(0)], 1))
     data = Dataset("five nodes", graph, schema_of("by hand", graph), node_names=NAMES)
     task = Task("node", "classes", "accuracy", ("x", "y"))
-    model = seeded_model(ModelConfig("gat", Design(layers=1), data.schema, task), 0)
+    model = seeded_model(ModelConfig("gat", Architecture(layers=1), data.schema, task), 0)
     settings = {
         "project.weight": torch.eye(2),
         "bias": torch.zeros(2),

@@ -48,10 +48,12 @@ def _through_the_layers(without: str) -> tuple[np.ndarray, np.ndarray]:
     club = fixtures.dataset("karate")
     graph = replace(club.graph, features=torch.ones(club.graph.num_nodes, 1))
     data = replace(club, graph=graph, schema=schema_of("alike", graph))
-    design = RECIPES["transformer"].changed({"layers": DEPTH, **WITHOUT[without]}).design
+    architecture = (
+        RECIPES["transformer"].changed({"layers": DEPTH, **WITHOUT[without]}).architecture
+    )
     assert club.task
     layers = record(
-        seeded_model(ModelConfig("dot", design, data.schema, club.task), 0), data
+        seeded_model(ModelConfig("dot", architecture, data.schema, club.task), 0), data
     ).layers
     sizes = np.array([np.sqrt(np.mean(layer.values**2)) for layer in layers])
     spreads = np.array([np.sqrt(layer.values.var(0).mean()) for layer in layers])

@@ -45,12 +45,12 @@ def _on_molecules() -> Outcome:
         )
         answers = found.read_off()
         scores.append([auroc(answers[name], truth) for name in ("raw attention", "contribution")])
-    raw, pushes = np.nanmean(scores, 0)
+    raw, amounts = np.nanmean(scores, 0)
     shown = min(positives, key=lambda graph: abs(len(data.node_range(graph)) - 13))
     return Outcome(
         f"Over {len(positives)} test molecules, the attention that an atom gets finds the benzene "
         f"ring with an AUROC of **{raw:.2f}**, where chance is a half. Each atom's contribution to "
-        f"the prediction finds it with **{pushes:.2f}**.",
+        f"the prediction finds it with **{amounts:.2f}**.",
         fixtures.picture(model, 1, shown, beside="contribution"),
     )
 

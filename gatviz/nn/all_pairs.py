@@ -19,7 +19,7 @@ PAIR_FLAGS = 2
 def all_pairs(graph: Graph) -> Graph:
     """Join every node to every node of its part. The pairs that are not edges are `added`."""
     sizes = _checked_sizes(graph)
-    firsts = graph.parts[:-1].repeat_interleave(sizes)
+    firsts = graph.ptr[:-1].repeat_interleave(sizes)
     pairs = Edges(*spans(firsts, sizes.repeat_interleave(sizes)), graph.num_nodes)
     senders, receivers = graph.edge_index
     real = pairs.offsets[receivers] + senders - firsts[receivers]
@@ -45,7 +45,7 @@ def with_positions(graph: Graph, steps: int) -> Graph:
     """
     sizes = _checked_sizes(graph)
     nodes = torch.arange(graph.num_nodes, device=graph.device)
-    places = nodes - graph.parts[:-1].repeat_interleave(sizes)
+    places = nodes - graph.ptr[:-1].repeat_interleave(sizes)
     step = 1 / graph.edges.degrees[graph.edges.receivers, None]
     # Parts never meet, so one column can follow the k-th node of every part at once.
     walks = torch.nn.functional.one_hot(places).float()[:, None]
@@ -57,12 +57,12 @@ def with_positions(graph: Graph, steps: int) -> Graph:
 
 
 def fits_all_pairs(graph: Graph) -> bool:
-    sizes = graph.parts.diff()
+    sizes = graph.ptr.diff()
     return int(sizes.max()) <= MAX_NODES and int(sizes.square().sum()) <= MAX_PAIRS
 
 
 def _checked_sizes(graph: Graph) -> Tensor:
-    sizes = graph.parts.diff()
+    sizes = graph.ptr.diff()
     if not fits_all_pairs(graph):
         largest, pairs = int(sizes.max()), int(sizes.square().sum())
         raise GatvizError(

@@ -20,7 +20,9 @@ class Block:
     edge_ids: Tensor  # [edges], each edge's index in the graph
     gcn: Tensor  # [edges], from the whole graph's degrees, which keeps GCN exact
     edge_features: Tensor | None
-    stands_for: Tensor | None = None  # [edges], how many of the graph's edges, if they are a sample
+    sample_weight: Tensor | None = (
+        None  # [edges], how many of the graph's edges, if they are a sample
+    )
 
     def keep_receivers(self, rows: Tensor) -> Tensor:
         """[senders, ...] to [receivers, ...]."""
@@ -31,7 +33,7 @@ class Sampling(NamedTuple):
     """Each receiver keeps at most `fan_in` of its senders."""
 
     fan_in: int
-    noise: torch.Generator
+    generator: torch.Generator
 
 
 def receptive_field(
@@ -47,9 +49,9 @@ def receptive_field(
 
 
 def _block_into(graph: Graph, receivers: Tensor, sampling: Sampling | None) -> Block:
-    stands_for = None
+    sample_weight = None
     if sampling:
-        edges, edge_ids, stands_for = _sample_into(graph.edges, receivers, sampling)
+        edges, edge_ids, sample_weight = _sample_into(graph.edges, receivers, sampling)
     else:
         edges, edge_ids = graph.edges.into(receivers)
     nodes, places = _renumbered(torch.cat([receivers, edges.senders]), graph.num_nodes)
@@ -61,7 +63,7 @@ def _block_into(graph: Graph, receivers: Tensor, sampling: Sampling | None) -> B
         edge_ids,
         graph.gcn.index_select(0, edge_ids),
         None if graph.edge_features is None else graph.edge_features.index_select(0, edge_ids),
-        stands_for,
+        sample_weight,
     )
 
 
@@ -88,7 +90,7 @@ def _sample_into(
     first, last = (
         edges.offsets[receivers][row] + k * degrees[row] // counts[row] for k in (run, run + 1)
     )
-    draws = torch.randint(2**31, run.shape, generator=sampling.noise, device=run.device)
+    draws = torch.randint(2**31, run.shape, generator=sampling.generator, device=run.device)
     loop = edges.loops[receivers][row]
     holds_loop = (first <= loop) & (loop < last)
     ids = loop.where(holds_loop, first + draws % (last - first))

@@ -10,14 +10,14 @@ from gatviz.nn.kernels.sparse import receiver_totals
 FLAT = 0.05
 
 
-def head_distances(weights: Tensor, edges: Edges, stands_for: Tensor | None = None) -> Tensor:
+def head_distances(weights: Tensor, edges: Edges, sample_weight: Tensor | None = None) -> Tensor:
     """Each head's total variation from uniform: the share of a receiver's weight that has moved.
 
     It is averaged over the receivers that have a choice to make. Weights are taken as shares
     of their sum, since GCN's do not sum to 1.
     In a sample, an edge's equal share is that of all the edges that it stands for.
     """
-    counts = torch.ones_like(weights[:, :1]) if stands_for is None else stands_for[:, None]
+    counts = torch.ones_like(weights[:, :1]) if sample_weight is None else sample_weight[:, None]
     moved = (_shares(weights, edges) - _shares(counts, edges)).abs().sum(0)
     return moved / (2 * (edges.degrees > 1).sum().clamp(min=1))
 

@@ -10,7 +10,7 @@ from gatviz.core.interventions import KINDS, Changes, numbers_of
 from gatviz.nn.blocks import Block
 
 # Given a layer's number, its weights [edges, heads] and its block, returns the weights to use.
-Steer = Callable[[int, Tensor, Block], Tensor]
+Intervention = Callable[[int, Tensor, Block], Tensor]
 
 
 def check_changes(changes: Changes, nodes: int, heads: Sequence[int]) -> None:
@@ -31,10 +31,10 @@ def surviving(changes: Changes, senders: Tensor, receivers: Tensor) -> Tensor:
     return ~gone
 
 
-def steer_by(changes: Changes) -> Steer:
+def intervention_for(changes: Changes) -> Intervention:
     """The last change to force a layer wins, and a head that is off stays off."""
 
-    def steer(layer: int, weights: Tensor, block: Block) -> Tensor:
+    def intervene(layer: int, weights: Tensor, block: Block) -> Tensor:
         for change in changes:
             if change.kind in ("uniform", "gcn") and change.numbers == (layer,):
                 even = 1 / block.edges.degrees[block.edges.receivers].to(weights.dtype)
@@ -44,4 +44,4 @@ def steer_by(changes: Changes) -> Steer:
             weights = weights.index_fill(1, torch.tensor(off, device=weights.device), 0)
         return weights
 
-    return steer
+    return intervene

@@ -8,13 +8,13 @@ from torch import Tensor, nn
 
 from gatviz.core.edges import Features
 from gatviz.nn.blocks import Block
-from gatviz.nn.kernels.dropout import Noise, dropout
+from gatviz.nn.kernels.dropout import Generator, dropout
 from gatviz.nn.kernels.sparse import weighted_sum
 from gatviz.nn.projection import Projection
 from gatviz.nn.scorers import Scorer
 
 
-class Workings(NamedTuple):
+class LayerCache(NamedTuple):
     """What a layer computed on the way to its output."""
 
     scores: Tensor  # [edges, heads]
@@ -57,19 +57,19 @@ class AttentionLayer(nn.Module):
         self.value_dropout = value_dropout
 
     def forward(
-        self, h: Features, block: Block, noise: Noise = None, reweigh: Reweigh = None
-    ) -> tuple[Tensor, Workings]:
+        self, h: Features, block: Block, generator: Generator = None, reweigh: Reweigh = None
+    ) -> tuple[Tensor, LayerCache]:
         values = self.scorer.by_head(self.project(h))
-        queries, keys = self.scorer.sides(h, values, block)
+        queries, keys = self.scorer.queries_and_keys(h, values, block)
         scores = self.scorer(queries, keys, block)
         weights = self.scorer.normalise(scores, block)
         weights = reweigh(weights, block) if reweigh else weights
         heads = weighted_sum(
-            dropout(weights, self.weight_dropout, noise),
-            dropout(values, self.value_dropout, noise),
+            dropout(weights, self.weight_dropout, generator),
+            dropout(values, self.value_dropout, generator),
             block.edges,
         )
-        return self.merge(heads) + self.bias, Workings(scores, weights, values, queries, keys)
+        return self.merge(heads) + self.bias, LayerCache(scores, weights, values, queries, keys)
 
     def merge(self, heads: Tensor) -> Tensor:
         return heads.flatten(1) if self.concat else heads.mean(1)

@@ -23,10 +23,10 @@ from gatviz.core.graph import Graph
 from gatviz.core.interventions import Changes
 from gatviz.nn.all_pairs import PAIR_FLAGS, all_pairs, with_positions
 from gatviz.nn.blocks import Block, Sampling, receptive_field
-from gatviz.nn.interventions import Steer, surviving
-from gatviz.nn.kernels.dropout import Noise, dropout
+from gatviz.nn.interventions import Intervention, surviving
+from gatviz.nn.kernels.dropout import Generator, dropout
 from gatviz.nn.kernels.sparse import receiver_totals, weighted_sum
-from gatviz.nn.layer import Workings
+from gatviz.nn.layer import LayerCache
 from gatviz.nn.model_file import write_weights
 from gatviz.nn.projection import Projection
 from gatviz.nn.scorers import Sizes
@@ -48,7 +48,7 @@ class Batch:
 class Pass(NamedTuple):
     outputs: Tensor  # [examples, outputs]: logits, or quantities in the task's unit
     node_outputs: Tensor  # [nodes, outputs]: in a graph task, each node's share of the sum
-    layers: list[Workings]
+    layers: list[LayerCache]
 
 
 class Model(nn.Module):
@@ -60,28 +60,35 @@ class Model(nn.Module):
     def __init__(self, config: ModelConfig, card: Card | None = None) -> None:
         super().__init__()
         self.config, self.card = config, card
-        design, outputs = config.design, len(config.task.outputs)
-        inputs = config.schema.node_width - design.withheld + design.positions
-        self.embed = Projection(inputs, design.width) if design.input_projection else None
-        first = design.width if design.input_projection else inputs
+        architecture, outputs = config.architecture, len(config.task.outputs)
+        inputs = config.schema.node_width - architecture.withheld + architecture.positions
+        self.embed = (
+            Projection(inputs, architecture.width) if architecture.input_projection else None
+        )
+        first = architecture.width if architecture.input_projection else inputs
         self.stages = nn.ModuleList(
-            self._stage(index, design.width if index else first) for index in range(design.layers)
+            self._stage(index, architecture.width if index else first)
+            for index in range(architecture.layers)
         )
         self.readout: nn.Module | None = None
-        if design.readout == "linear":
-            self.readout = Projection(design.width, outputs)
-        if design.readout == "mlp":
-            self.readout = FeedForward(design.width, design.width, outputs, rate=0.0)
+        if architecture.readout == "linear":
+            self.readout = Projection(architecture.width, outputs)
+        if architecture.readout == "mlp":
+            self.readout = FeedForward(architecture.width, architecture.width, outputs, rate=0.0)
         # These two put outputs into the target's unit, so the network works near 0 ± 1.
         self.register_buffer("scale", torch.ones(outputs))
         self.bias = nn.Parameter(torch.zeros(outputs)) if self._rescales else None
-        self.register_buffer("offset", torch.zeros(outputs).double() if design.offset else None)
+        self.register_buffer(
+            "offset", torch.zeros(outputs).double() if architecture.offset else None
+        )
 
-    def forward(self, batch: Batch, noise: Noise = None, steer: Steer | None = None) -> Pass:
-        h, layers = self._embedded(batch.features, noise), []
+    def forward(
+        self, batch: Batch, generator: Generator = None, intervene: Intervention | None = None
+    ) -> Pass:
+        h, layers = self._embedded(batch.features, generator), []
         for index, (stage, block) in enumerate(zip(self.stages, batch.blocks, strict=True)):
-            h, workings = stage(h, block, noise, partial(steer, index) if steer else None)
-            layers.append(workings)
+            h, cache = stage(h, block, generator, partial(intervene, index) if intervene else None)
+            layers.append(cache)
         assert isinstance(h, Tensor)
         totals = node_outputs = self.read_out(h)
         if batch.pooling is not None:
@@ -95,7 +102,7 @@ class Model(nn.Module):
 
     def take_in(self, features: Features) -> Features:
         """What the first layer gets, from an adapted graph's features."""
-        return self._embedded(_normalised(features, self.config.design.normalise))
+        return self._embedded(_normalised(features, self.config.architecture.normalise))
 
     def read_out(self, h: Tensor) -> Tensor:
         outputs = self.readout(h) if self.readout else h
@@ -106,7 +113,7 @@ class Model(nn.Module):
         assert self.bias is not None
         centre, spread = centre.to(self.device), spread.to(self.device)
         self.scale = (self.scale * spread).float()
-        if self.config.design.offset:
+        if self.config.architecture.offset:
             self.offset, centre = centre, torch.zeros_like(centre)
         self.bias.data = (self.bias.data * spread + centre).float()
 
@@ -117,13 +124,13 @@ class Model(nn.Module):
                 f"A gatviz model runs in float32, and this one is {self.scale.dtype}. "
                 "Call model.float() first."
             )
-        design, graph = self.config.design, graph.to(self.device)
-        if design.withheld:
-            graph = replace(graph, features=graph.features.to_dense()[:, : -design.withheld])
+        architecture, graph = self.config.architecture, graph.to(self.device)
+        if architecture.withheld:
+            graph = replace(graph, features=graph.features.to_dense()[:, : -architecture.withheld])
         if removals := tuple(change for change in changes if change.kind in ("edge", "node")):
             graph = graph.with_only(surviving(removals, *graph.edge_index))
-        graph = with_positions(graph, design.positions) if design.positions else graph
-        if not design.all_pairs:
+        graph = with_positions(graph, architecture.positions) if architecture.positions else graph
+        if not architecture.all_pairs:
             return graph
         # A Transformer still attends across a removed edge, but not to a removed node.
         graph, nodes = all_pairs(graph), tuple(c for c in changes if c.kind == "node")
@@ -135,8 +142,8 @@ class Model(nn.Module):
         if self.config.task.level == "graph":
             offsets, nodes = graph.nodes_of(examples)
             pooling = Edges(offsets, torch.arange(len(nodes), device=nodes.device), len(nodes))
-        blocks = receptive_field(graph, nodes, self.config.design.layers, sampling)
-        features = _normalised(graph.features[blocks[0].nodes], self.config.design.normalise)
+        blocks = receptive_field(graph, nodes, self.config.architecture.layers, sampling)
+        features = _normalised(graph.features[blocks[0].nodes], self.config.architecture.normalise)
         return Batch(features, blocks, pooling)
 
     @property
@@ -168,31 +175,31 @@ class Model(nn.Module):
         return write_weights(path, self.state_dict(), self.config, self.provenance)
 
     def __repr__(self) -> str:
-        design, data = self.config.design, self.card.dataset if self.card else "no data"
-        shape = f"{design.layers} layers, {design.heads} heads of {design.channels} channels"
+        sizes, data = self.config.architecture, self.card.dataset if self.card else "no data"
+        shape = f"{sizes.layers} layers, {sizes.heads} heads of {sizes.channels} channels"
         return f"Model({self.config.scorer} on {data}: {shape})"
 
     @property
     def _rescales(self) -> bool:
         return self.config.task.level == "graph" or self.config.task.objective == "regression"
 
-    def _embedded(self, h: Features, noise: Noise = None) -> Features:
-        design = self.config.design
+    def _embedded(self, h: Features, generator: Generator = None) -> Features:
+        architecture = self.config.architecture
         return (
-            self.embed(dropout(h, design.dropout * design.drops_features, noise))
+            self.embed(dropout(h, architecture.dropout * architecture.drops_features, generator))
             if self.embed
             else h
         )
 
     def _stage(self, index: int, inputs: int) -> Stage:
-        config, design = self.config, self.config.design
-        final = design.readout == "layer" and index == design.layers - 1
-        shape = (design.heads, design.channels)
+        config, architecture = self.config, self.config.architecture
+        final = architecture.readout == "layer" and index == architecture.layers - 1
+        shape = (architecture.heads, architecture.channels)
         if final:
-            shape = (design.output_heads, len(config.task.outputs))
-        edge_inputs = config.schema.edge_width + PAIR_FLAGS * design.all_pairs
+            shape = (architecture.output_heads, len(config.task.outputs))
+        edge_inputs = config.schema.edge_width + PAIR_FLAGS * architecture.all_pairs
         scorer = pkgutil.resolve_name(SCORERS[config.scorer].definition)
-        return Stage(scorer(Sizes(inputs, *shape, edge_inputs)), design, final)
+        return Stage(scorer(Sizes(inputs, *shape, edge_inputs)), architecture, final)
 
 
 def seeded_model(config: ModelConfig, seed: int, card: Card | None = None) -> Model:

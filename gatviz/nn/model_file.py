@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 FORMAT_VERSION = 2
+_FORMAT_1_NAMES = {"design": "architecture"}
 
 
 @dataclass(frozen=True)
@@ -124,13 +125,20 @@ def _stated(file: Any, path: Path) -> dict[str, Any]:
 
 def _parse(stated: dict[str, Any], path: Path) -> Header:
     try:
-        header: Header = from_json(Header, stated, "model")
+        header: Header = from_json(Header, _with_current_names(stated), "model")
         _check_names(header)
     except ValueError as error:
         if isinstance(error, UnknownError) and stated["format"] > 1:
             raise from_newer(path, str(error)) from error
         raise damaged(path, f"gatviz cannot read its description ({error})") from error
     return _from_format_1(header) if header.format == 1 else header
+
+
+def _with_current_names(stated: dict[str, Any]) -> dict[str, Any]:
+    config = stated.get("config")
+    if stated["format"] > 1 or not isinstance(config, dict):
+        return stated
+    return stated | {"config": {_FORMAT_1_NAMES.get(k, k): value for k, value in config.items()}}
 
 
 def _check_names(header: Header) -> None:

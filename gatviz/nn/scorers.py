@@ -1,8 +1,8 @@
 """How much should receiver i listen to sender j? Each class gives one answer.
 
-Every learned score has two halves. `sides` works on nodes, and gives each receiver a query and
-each sender a key. `forward` works on edges, and compares the two: by adding them (`GAT` and
-`Additive`) or by multiplying them (`Multiplicative`).
+Every learned score has two halves. `queries_and_keys` works on nodes, and gives each receiver a
+query and each sender a key. `forward` works on edges, and compares the two: by adding them (`GAT`
+and `Additive`) or by multiplying them (`Multiplicative`).
 
 `h` is the layer's input, [senders, inputs], and `z = W h` its projection, [senders, heads,
 channels]. Scores and weights are [edges, heads].
@@ -22,7 +22,7 @@ from gatviz.nn.kernels.sparse import edge_dot, pair_sums, softmax
 from gatviz.nn.projection import Projection, glorot
 
 SLOPE = 0.2
-Sides = tuple[Tensor, Tensor]
+QueriesAndKeys = tuple[Tensor, Tensor]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Sizes:
 
 
 class Scorer(nn.Module):
-    """A subclass defines `sides`, and `forward(queries, keys, block)` for the scores."""
+    """A subclass defines `queries_and_keys`, and `forward(queries, keys, block)` for the scores."""
 
     # Whether z = W h has a bias, as it does in the PyG layer of the same name.
     value_bias = False
@@ -47,13 +47,13 @@ class Scorer(nn.Module):
         super().__init__()
         self.sizes = sizes
 
-    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+    def queries_and_keys(self, h: Features, z: Tensor, block: Block) -> QueriesAndKeys:
         """Queries [receivers, heads, ...] and keys [senders, heads, ...]. By default, none."""
         return z[:0], z[:0]
 
     def normalise(self, scores: Tensor, block: Block) -> Tensor:
-        if block.stands_for is not None:
-            scores = scores + block.stands_for.log()[:, None]
+        if block.sample_weight is not None:
+            scores = scores + block.sample_weight.log()[:, None]
         return softmax(scores, block.edges)
 
     def by_head(self, rows: Tensor) -> Tensor:
@@ -95,7 +95,7 @@ class GAT(Scorer):
         self.a_sender = glorot(sizes.heads, sizes.channels)
         self.edge = self.edge_projection(sizes.heads)
 
-    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+    def queries_and_keys(self, h: Features, z: Tensor, block: Block) -> QueriesAndKeys:
         queries, keys = dot_by_head(z, torch.stack([self.a_receiver, self.a_sender])).chunk(2, 1)
         return block.keep_receivers(queries), keys
 
@@ -105,13 +105,13 @@ class GAT(Scorer):
 
 
 class Additive(Scorer):
-    """e_ij = aᵀ bend(q_i + k_j), where `bend` is a nonlinearity."""
+    """e_ij = aᵀ activation(q_i + k_j), where `activation` is a nonlinearity."""
 
     a: nn.Parameter
     edge: Projection | None
-    bend_name: str
+    activation_name: str
 
-    def bend(self, pairs: Tensor) -> Tensor:
+    def activation(self, pairs: Tensor) -> Tensor:
         raise NotImplementedError
 
     def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
@@ -121,7 +121,7 @@ class Additive(Scorer):
     def _score(self, pairs: Tensor, features: Tensor, a: Tensor, *edge: Tensor) -> Tensor:
         if edge:
             pairs = torch.addmm(pairs.flatten(1), features, edge[0]).view(pairs.shape)
-        return dot_by_head(self.bend(pairs), a)
+        return dot_by_head(self.activation(pairs), a)
 
 
 class GATv2(Additive):
@@ -131,7 +131,7 @@ class GATv2(Additive):
     """
 
     value_bias = True
-    bend_name = "LeakyReLU"
+    activation_name = "LeakyReLU"
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__(sizes)
@@ -139,17 +139,17 @@ class GATv2(Additive):
         self.a = glorot(sizes.heads, sizes.channels)
         self.edge = self.edge_projection(sizes.width)
 
-    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+    def queries_and_keys(self, h: Features, z: Tensor, block: Block) -> QueriesAndKeys:
         return self.by_head(self.receiver(h, block.own)), z
 
-    def bend(self, pairs: Tensor) -> Tensor:
+    def activation(self, pairs: Tensor) -> Tensor:
         return leaky_relu(pairs, SLOPE)
 
 
 class MLP(Additive):
     """e_ij = aᵀ tanh(U [z_i ‖ z_j] + b): a network with one hidden layer, for each head."""
 
-    bend_name = "tanh"
+    activation_name = "tanh"
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__(sizes)
@@ -159,11 +159,11 @@ class MLP(Additive):
         self.a = glorot(sizes.heads, sizes.channels)
         self.edge = self.edge_projection(sizes.width)
 
-    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+    def queries_and_keys(self, h: Features, z: Tensor, block: Block) -> QueriesAndKeys:
         queries = times_by_head(block.keep_receivers(z), self.u_receiver) + self.b
         return queries, times_by_head(z, self.u_sender)
 
-    def bend(self, pairs: Tensor) -> Tensor:
+    def activation(self, pairs: Tensor) -> Tensor:
         return pairs.tanh()
 
 
@@ -186,7 +186,7 @@ class Bilinear(Multiplicative):
         self.m = nn.Parameter(start)
         self.edge = self.edge_projection(sizes.heads)
 
-    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+    def queries_and_keys(self, h: Features, z: Tensor, block: Block) -> QueriesAndKeys:
         return times_by_head(block.keep_receivers(z), self.m), z
 
 
@@ -201,7 +201,7 @@ class Dot(Multiplicative):
         self.key = Projection(sizes.inputs, sizes.width)
         self.edge = self.edge_projection(sizes.heads)
 
-    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+    def queries_and_keys(self, h: Features, z: Tensor, block: Block) -> QueriesAndKeys:
         queries = self.by_head(self.query(h, block.own)) / math.sqrt(self.sizes.channels)
         return queries, self.by_head(self.key(h))
 
@@ -217,7 +217,7 @@ class Symmetric(Multiplicative):
         self.m = nn.Parameter(torch.full((sizes.heads, sizes.channels), sizes.channels**-0.5))
         self.edge = self.edge_projection(sizes.heads)
 
-    def sides(self, h: Features, z: Tensor, block: Block) -> Sides:
+    def queries_and_keys(self, h: Features, z: Tensor, block: Block) -> QueriesAndKeys:
         return block.keep_receivers(z) * self.m, z
 
 
@@ -235,4 +235,4 @@ class GCN(Scorer):
         return block.gcn.to(keys.dtype)[:, None].expand(-1, self.sizes.heads)
 
     def normalise(self, scores: Tensor, block: Block) -> Tensor:
-        return scores if block.stands_for is None else scores * block.stands_for[:, None]
+        return scores if block.sample_weight is None else scores * block.sample_weight[:, None]

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from torch import Tensor, nn
 from torch.nn.functional import elu, relu
 
-from gatviz.core.config import Design
+from gatviz.core.config import Architecture
 from gatviz.core.edges import Features
 from gatviz.nn.blocks import Block
-from gatviz.nn.kernels.dropout import Noise, dropout
-from gatviz.nn.layer import AttentionLayer, Reweigh, Workings
+from gatviz.nn.kernels.dropout import Generator, dropout
+from gatviz.nn.layer import AttentionLayer, LayerCache, Reweigh
 from gatviz.nn.projection import Projection
 from gatviz.nn.scorers import Scorer
 
@@ -25,8 +25,8 @@ class FeedForward(nn.Module):
         self.narrow = Projection(hidden, outputs)
         self.rate = rate
 
-    def forward(self, h: Tensor, noise: Noise = None) -> Tensor:
-        return self.narrow(dropout(relu(self.widen(h), inplace=True), self.rate, noise))
+    def forward(self, h: Tensor, generator: Generator = None) -> Tensor:
+        return self.narrow(dropout(relu(self.widen(h), inplace=True), self.rate, generator))
 
 
 class Stage(nn.Module):
@@ -40,40 +40,44 @@ class Stage(nn.Module):
     A final stage averages its heads, and gives the model's outputs with no nonlinearity.
     """
 
-    def __init__(self, scorer: Scorer, design: Design, final: bool = False) -> None:
+    def __init__(self, scorer: Scorer, architecture: Architecture, final: bool = False) -> None:
         super().__init__()
         inputs = scorer.sizes.inputs
         width = scorer.sizes.channels if final else scorer.sizes.width
-        self.design, self.final = design, final
-        self.layer = AttentionLayer(scorer, not final, design.weight_dropout, design.value_dropout)
+        self.architecture, self.final = architecture, final
+        self.layer = AttentionLayer(
+            scorer, not final, architecture.weight_dropout, architecture.value_dropout
+        )
         self.skip = (
-            Projection(inputs, width, False) if design.residual and inputs != width else None
+            Projection(inputs, width, False) if architecture.residual and inputs != width else None
         )
         self.norm = self._norm(width)
-        self.encoder = bool(design.feed_forward) and not final
+        self.encoder = bool(architecture.feed_forward) and not final
         if self.encoder:
-            hidden = design.feed_forward * width
+            hidden = architecture.feed_forward * width
             self.mix = Projection(width, width)
-            self.feed_forward = FeedForward(width, hidden, width, design.dropout)
+            self.feed_forward = FeedForward(width, hidden, width, architecture.dropout)
             self.output_norm = self._norm(width)
 
     def forward(
-        self, h: Features, block: Block, noise: Noise = None, reweigh: Reweigh = None
-    ) -> tuple[Tensor, Workings]:
-        out, workings = self.layer(dropout(h, self.design.dropout, noise), block, noise, reweigh)
-        skip = self._skipped(h, block) if self.design.residual else None
-        return self.finish(out, skip, noise), workings._replace(skip=skip)
+        self, h: Features, block: Block, generator: Generator = None, reweigh: Reweigh = None
+    ) -> tuple[Tensor, LayerCache]:
+        out, cache = self.layer(
+            dropout(h, self.architecture.dropout, generator), block, generator, reweigh
+        )
+        skip = self._skipped(h, block) if self.architecture.residual else None
+        return self.finish(out, skip, generator), cache._replace(skip=skip)
 
-    def finish(self, out: Tensor, skip: Tensor | None, noise: Noise = None) -> Tensor:
+    def finish(self, out: Tensor, skip: Tensor | None, generator: Generator = None) -> Tensor:
         """What each node does alone, once it has heard its neighbours."""
         out = self.mix(out) if self.encoder else out
         out = self.norm(out if skip is None else out + skip)
         if self.encoder:
-            return self.output_norm(out + self.feed_forward(out, noise))
-        return out if self.final else ACTIVATIONS[self.design.activation](out)
+            return self.output_norm(out + self.feed_forward(out, generator))
+        return out if self.final else ACTIVATIONS[self.architecture.activation](out)
 
     def _skipped(self, h: Features, block: Block) -> Tensor:
         return self.skip(h, block.own) if self.skip else block.keep_receivers(h.to_dense())
 
     def _norm(self, width: int) -> nn.Module:
-        return nn.LayerNorm(width) if self.design.norm and not self.final else nn.Identity()
+        return nn.LayerNorm(width) if self.architecture.norm and not self.final else nn.Identity()

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from gatviz.scene.styles.scales import push_text
-from gatviz.scene.types import Coat, Edge, Legend, Node, Scene
+from gatviz.scene.types import Edge, Legend, Node, PanelStyle, Scene
 
 INK, MUTED, GREY = "#22252b", "#666a72", "#a9adb4"
 PANEL, MARGIN, TOP = 520, 20, 104
@@ -70,7 +70,7 @@ def to_png(scene: Scene) -> bytes:
     return bytes(svg_to_bytes(to_svg(scene), zoom=PNG_ZOOM, font_files=fonts))
 
 
-def _panel(scene: Scene, coat: Coat, zoom: float, height: float) -> Iterator[str]:
+def _panel(scene: Scene, coat: PanelStyle, zoom: float, height: float) -> Iterator[str]:
     yield _text(PANEL / 2, -22, coat["title"], 16, bold=True, anchor="middle")
     yield _text(PANEL / 2, -6, coat["subtitle"], 12, MUTED, anchor="middle")
     body = (
@@ -85,7 +85,7 @@ def _panel(scene: Scene, coat: Coat, zoom: float, height: float) -> Iterator[str
     yield from _legend(scene["legends"][coat["legend"]], height + 54)
 
 
-def _network(scene: Scene, coat: Coat, unit: float) -> Iterator[str]:
+def _network(scene: Scene, coat: PanelStyle, unit: float) -> Iterator[str]:
     unit, nodes = min(unit, 2), {node["id"]: node for node in scene["nodes"]}
     for (x1, y1), (x2, y2) in scene["guides"]:
         yield f'<path d="M{x1} {y1}L{x2} {y2}" stroke="{INK}" opacity="0.14"/>'
@@ -110,7 +110,7 @@ def _network(scene: Scene, coat: Coat, unit: float) -> Iterator[str]:
     yield from _labels(scene, coat, nodes, unit)
 
 
-def _labels(scene: Scene, coat: Coat, nodes: dict[int, Node], unit: float) -> Iterator[str]:
+def _labels(scene: Scene, coat: PanelStyle, nodes: dict[int, Node], unit: float) -> Iterator[str]:
     for node in scene["nodes"]:
         if at := node["label_at"]:
             yield _text(at[0], at[1] + 4 * unit, node["label"], 12 * unit, MUTED, anchor="middle")
@@ -170,7 +170,7 @@ def _node(shape: str, at: list[float], size: float, colour: str) -> str:
     return f'<polygon points="{outline}" fill="{colour}"/>'
 
 
-def _matrix(scene: Scene, coat: Coat, size: float) -> Iterator[str]:
+def _matrix(scene: Scene, coat: PanelStyle, size: float) -> Iterator[str]:
     assert scene["matrix"]
     names = scene["matrix"]["names"]
     step = size / (len(names) + 1)

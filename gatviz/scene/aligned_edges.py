@@ -22,7 +22,7 @@ class Weighting:
         return self.shares / self.uniform
 
 
-class Field:
+class AlignedEdges:
     """Every recorded edge into some receivers, sorted by receiver and then sender.
 
     The edges are those of `base`, the record from before any changes, so that nothing moves.
@@ -50,7 +50,7 @@ class Field:
 
     @cached_property
     def gcn(self) -> Weighting:
-        absent = self.added & self.attention.config.design.all_pairs
+        absent = self.added & self.attention.config.architecture.all_pairs
         weights = np.full(len(self), np.nan)
         for layer in self._own(self.attention):
             weights[self.find(layer.senders, layer.receivers)] = layer.gcn

@@ -6,19 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from gatviz.analysis.attribution.contributions import parts_of
+from gatviz.analysis.attribution.contributions import contributions_to
 from gatviz.analysis.predictions import unlike_training
 from gatviz.analysis.showcase import sharpest_node
 from gatviz.analysis.statistics.shares import find_sorted
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import again
+from gatviz.attention.recording import rerun
 from gatviz.catalogue.scorers import model_title
 from gatviz.core.errors import GatvizError, check_index, look_up
 from gatviz.data.dataset import NO_CLASS
 from gatviz.data.naming import Naming
 from gatviz.nn.model import Model
 from gatviz.scene import offers
-from gatviz.scene.aligned_edges import Field, numbers, take
+from gatviz.scene.aligned_edges import AlignedEdges, numbers, take
 from gatviz.scene.head_grid import MEAN, OVERLAY, ViewGrid
 from gatviz.scene.layout.geometry import Layout
 from gatviz.scene.layout.rings import MAX_NEIGHBOURS, ring_layout
@@ -56,19 +56,21 @@ def build_scene(
     _check_options(attention, hops, magnify, twin, other)
     naming, base = attention.naming, attention
     if attention.changes:
-        base = other = again(replace(attention, changes=()))
+        base = other = rerun(replace(attention, changes=()))
         twin = None
     focus = _focus(attention, naming, node)
-    all_pairs = attention.config.design.all_pairs
+    all_pairs = attention.config.architecture.all_pairs
     hops = 1 if all_pairs or naming.molecule else hops
     around = _around(base, focus)
-    field = Field(attention, base, np.arange(attention.num_nodes) if naming.molecule else around)
+    field = AlignedEdges(
+        attention, base, np.arange(attention.num_nodes) if naming.molecule else around
+    )
     layout = _layout(field, naming, focus, around, hops)
     records = _named(attention, other)
     painter = Painter(field, layout, focus, magnify)
     grid = ViewGrid(painter, records, focus, around, hops)
     has_parts = influence and isinstance(attention.model, Model)
-    parts = parts_of(attention, focus, output) if has_parts else None
+    parts = contributions_to(attention, focus, output) if has_parts else None
     influences = [contribution(painter, parts, focus, around)] if parts else []
     influences += [flow(painter, focus, around)] if influence else []
     for coat, _ in influences:
@@ -138,7 +140,11 @@ def _check_options(
         ):
             raise GatvizError("Models can be compared only on the same graph. Record both on it.")
     other = others[-1]
-    if other and other.config.design.all_pairs and not attention.config.design.all_pairs:
+    if (
+        other
+        and other.config.architecture.all_pairs
+        and not attention.config.architecture.all_pairs
+    ):
         raise GatvizError(
             "A Transformer attends over more pairs than this model has edges, so make it the "
             "main model and compare this one with it."
@@ -160,14 +166,16 @@ def _focus(attention: Attention, naming: Naming, node: int | str | None) -> int:
 
 def _around(attention: Attention, focus: int) -> np.ndarray:
     """The focus and everything that it hears or that hears it, recorded or not."""
-    if attention.config.design.all_pairs:
+    if attention.config.architecture.all_pairs:
         return np.arange(attention.num_nodes)
     # A user's own model may have made edges that the data does not have.
     heard = [layer.senders[layer.receivers == focus] for layer in attention.layers]
     return np.unique(np.concatenate([attention.whole_graph.neighbours(focus).numpy(), *heard]))
 
 
-def _layout(field: Field, naming: Naming, focus: int, around: np.ndarray, hops: int) -> Layout:
+def _layout(
+    field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray, hops: int
+) -> Layout:
     if naming.molecule is None:
         return ring_layout(field, naming, focus, around, hops)
     from gatviz.scene.layout.molecule import molecule_layout
@@ -213,7 +221,7 @@ def _groups(naming: Naming, nodes: list[int]) -> list[Group]:
 
 
 def _rows(
-    field: Field, naming: Naming, focus: int, around: np.ndarray, groups: list[Group]
+    field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray, groups: list[Group]
 ) -> list[Row]:
     places = field.find(around, focus)
     added_noun = _added_noun(field, naming) or ""
@@ -230,15 +238,15 @@ def _rows(
     ]
 
 
-def _added_noun(field: Field, naming: Naming) -> str | None:
+def _added_noun(field: AlignedEdges, naming: Naming) -> str | None:
     if not field.added.any():
         return None
-    if field.attention.config.design.all_pairs:
+    if field.attention.config.architecture.all_pairs:
         return "no bond" if naming.molecule else "no edge"
     return "planted" if isinstance(field.attention.model, Model) else "made by the model"
 
 
-def _matrix(field: Field, naming: Naming) -> Matrix:
+def _matrix(field: AlignedEdges, naming: Naming) -> Matrix:
     real = ~field.added & (field.senders != field.receivers)
     return Matrix(
         names=[naming.name(node) for node in range(len(naming.span))],
@@ -246,7 +254,7 @@ def _matrix(field: Field, naming: Naming) -> Matrix:
     )
 
 
-def _notes(field: Field, naming: Naming, focus: int, around: np.ndarray) -> list[str]:
+def _notes(field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray) -> list[str]:
     notes = []
     if words := naming.words(focus, 16):
         notes.append(f"Its rarest words: {', '.join(words)}.")

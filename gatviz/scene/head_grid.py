@@ -6,7 +6,7 @@ from gatviz.attention.record import Attention
 from gatviz.scene.aligned_edges import Weighting, numbers, take
 from gatviz.scene.offers import offers, to_the_model
 from gatviz.scene.styles.panel_styles import Painter
-from gatviz.scene.types import Coat, View
+from gatviz.scene.types import PanelStyle, View
 
 MEAN, OVERLAY = "mean", "all"
 
@@ -43,7 +43,7 @@ class ViewGrid:
         plain = MEAN if head == OVERLAY else head
         right = {name: self._other_coat(name, layer, head) for name in self.others}
         subtitle = self._subtitle(layer, plain)
-        if self.records[self.title].config.design.all_pairs:
+        if self.records[self.title].config.architecture.all_pairs:
             right["Matrix"] = self._keep(self.painter.matrix(weighting, subtitle), layer, plain)
         right["GCN"] = "gcn"
         if head == OVERLAY:
@@ -65,7 +65,7 @@ class ViewGrid:
             )
         )
 
-    def add_to_every_view(self, coat: Coat) -> None:
+    def add_to_every_view(self, coat: PanelStyle) -> None:
         self.coats[coat["title"]] = coat
         for view in self.views:
             view["right"][coat["title"]] = coat["title"]
@@ -102,7 +102,7 @@ class ViewGrid:
         which = {MEAN: "mean of heads", OVERLAY: "all heads"}.get(str(head), f"head {head}")
         return f"{self.scope} {layer}, {which}"
 
-    def _keep(self, coat: Coat, layer: int, head: int | str) -> str:
+    def _keep(self, coat: PanelStyle, layer: int, head: int | str) -> str:
         key = f"{coat['title']}/{layer}/{head}"
         self.coats[key] = coat
         return key

@@ -11,13 +11,13 @@ from gatviz.core.wording import counted
 from gatviz.data.dataset import NO_CLASS, Dataset
 from gatviz.data.splits import get_split, role_of, split_names
 from gatviz.scene.styles.scales import share_text
-from gatviz.scene.types import Verdict
+from gatviz.scene.types import PredictionCard
 
 MAX_SHOWN = 3
 GAP = "no value"
 
 
-def verdicts(records: dict[str, Attention], node: int) -> list[Verdict]:
+def verdicts(records: dict[str, Attention], node: int) -> list[PredictionCard]:
     """`records` are by the name to show, the main model first."""
     main = next(iter(records.values()))
     task, data = main.config.task, main.data
@@ -34,7 +34,7 @@ def verdicts(records: dict[str, Attention], node: int) -> list[Verdict]:
     ):
         who = "Computed"
     what = _true_text(task, truth, data)
-    return [Verdict(who=who, what=what, detail=_role(main, example), right=None), *found]
+    return [PredictionCard(who=who, what=what, detail=_role(main, example), right=None), *found]
 
 
 def _quantities(texts: list[str], task: Task) -> str:
@@ -96,25 +96,27 @@ def _role(attention: Attention, example: int) -> str:
     return f"in the {role} set" if role else "not used by this split"
 
 
-def _predicted(who: str, attention: Attention, node: int, truth: np.ndarray | None) -> Verdict:
+def _predicted(
+    who: str, attention: Attention, node: int, truth: np.ndarray | None
+) -> PredictionCard:
     task = attention.config.task
     rows = [0] if task.level == "graph" else np.flatnonzero(attention.nodes == node)
     if not len(rows):
-        return Verdict(who=who, what="Not recorded", detail="", right=None)
+        return PredictionCard(who=who, what="Not recorded", detail="", right=None)
     row = attention.prediction[rows[0]]
     if task.objective == "regression":
         named = len(task.outputs) == 1 or task.targets
         detail = f"predicted {_first_few(task.outputs, len(row))}" if named else "outputs"
         what = _quantities([number_text(value) for value in row.tolist()], task)
-        return Verdict(who=who, what=what, detail=detail, right=None)
+        return PredictionCard(who=who, what=what, detail=detail, right=None)
     if task.objective == "multilabel":
         hits = ""
         if truth is not None:
             unknown = int(np.isnan(truth[row > 0.5]).sum())
             hits = f"{int(np.nansum(truth[row > 0.5]))} of them true"
             hits += f", {unknown} unknown" * bool(unknown)
-        return Verdict(who=who, what=_labels_text(row > 0.5, task), detail=hits, right=None)
+        return PredictionCard(who=who, what=_labels_text(row > 0.5, task), detail=hits, right=None)
     best = int(row.argmax())
     right = None if truth is None else best == int(truth)
     detail = f"{share_text(row[best])} sure" + {True: ", right", False: ", wrong", None: ""}[right]
-    return Verdict(who=who, what=task.outputs[best], detail=detail, right=right)
+    return PredictionCard(who=who, what=task.outputs[best], detail=detail, right=right)

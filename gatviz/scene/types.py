@@ -61,7 +61,7 @@ class Offer(TypedDict):
     text: str
 
 
-class Coat(TypedDict):
+class PanelStyle(TypedDict):
     """One way of painting a panel."""
 
     title: str
@@ -112,7 +112,7 @@ class Group(TypedDict):
     colour: str
 
 
-class Verdict(TypedDict):
+class PredictionCard(TypedDict):
     who: str
     what: str
     detail: str
@@ -191,7 +191,7 @@ class Scene(Drawing):
     drop: str  # SVG path of the unit drop: tail at x = 0, tip at x = 1, and 1 across
     ring_width: float  # what a self-loop's width is multiplied by
     colours: list[str]
-    coats: dict[str, Coat]
+    coats: dict[str, PanelStyle]
     views: list[View]
     start: int  # into "views"
     beside: str | None  # the comparison that opens, if not the first
@@ -200,7 +200,7 @@ class Scene(Drawing):
     rows: list[Row]
     groups: list[Group]
     added_noun: str | None
-    verdicts: list[Verdict]
+    verdicts: list[PredictionCard]
     matrix: Matrix | None
     notes: list[str]
     warning: str

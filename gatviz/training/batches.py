@@ -24,7 +24,7 @@ class Batches:
         self.examples, self.labels = examples.to(graph.device), labels.to(graph.device)
         parts = self.examples
         if model.config.task.level == "node":
-            parts = torch.bucketize(self.examples.contiguous(), graph.parts[1:], right=True)
+            parts = torch.bucketize(self.examples.contiguous(), graph.ptr[1:], right=True)
         self.counts = parts.unique_consecutive(return_counts=True)[1]
         self.starts = offsets_of(self.counts)[:-1]
         self.size = size or len(self.counts)
@@ -53,11 +53,16 @@ class SampledBatches:
     NODES, MOST_BATCHES, WALKS = 1024, 20, 200
 
     def __init__(
-        self, model: Model, graph: Graph, examples: Tensor, labels: Tensor, noise: torch.Generator
+        self,
+        model: Model,
+        graph: Graph,
+        examples: Tensor,
+        labels: Tensor,
+        generator: torch.Generator,
     ) -> None:
         self.model, self.graph = model, graph
         self.examples, self.labels = examples.to(graph.device), labels.to(graph.device)
-        self.sampling = Sampling(max(round(self.WALKS ** (1 / len(model.heads))), 3), noise)
+        self.sampling = Sampling(max(round(self.WALKS ** (1 / len(model.heads))), 3), generator)
 
     def __len__(self) -> int:
         return min(-(-len(self.examples) // self.NODES), self.MOST_BATCHES)

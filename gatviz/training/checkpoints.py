@@ -53,11 +53,11 @@ def model_path(name: str | os.PathLike[str]) -> Path:
 
 
 def _check_size(config: ModelConfig) -> None:
-    design, schema = config.design, config.schema
-    width = max(design.width, design.output_heads * len(config.task.outputs))
-    inputs = schema.node_width + schema.edge_width + design.positions
-    entries = width * (inputs + design.layers * width * (1 + design.feed_forward))
-    if not 1 <= design.layers <= MAX_LAYERS or entries > MAX_LAYER_ENTRIES:
+    architecture, schema = config.architecture, config.schema
+    width = max(architecture.width, architecture.output_heads * len(config.task.outputs))
+    inputs = schema.node_width + schema.edge_width + architecture.positions
+    entries = width * (inputs + architecture.layers * width * (1 + architecture.feed_forward))
+    if not 1 <= architecture.layers <= MAX_LAYERS or entries > MAX_LAYER_ENTRIES:
         raise ValueError("implausible size")
 
 

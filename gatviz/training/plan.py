@@ -55,10 +55,10 @@ def make_plan(
         from gatviz.data.molecules.atom_features import COMPUTED_WIDTH
 
         chosen = chosen.changed({"withheld": COMPUTED_WIDTH})
-    design = replace(chosen.design, offset=_far_from_zero(data))
-    config = ModelConfig(scorer, design, data.schema, data.task)
+    architecture = replace(chosen.architecture, offset=_far_from_zero(data))
+    config = ModelConfig(scorer, architecture, data.schema, data.task)
     seed = check_index(seed, 2**32, "seed")
-    can_sample = data.task.level == "node" and not chosen.design.all_pairs
+    can_sample = data.task.level == "node" and not chosen.architecture.all_pairs
     if sampled and not can_sample:
         raise GatvizError(
             "Neighbour sampling is for node tasks that attend along edges. Leave it off."
@@ -79,12 +79,12 @@ def _far_from_zero(data: Dataset) -> bool:
 
 def _step_bytes(data: Dataset, recipe: Recipe) -> float:
     """About what one full batch holds. It ignores the scorer, so that twins train alike."""
-    design, share = recipe.design, min((recipe.batch_size or len(data)) / len(data), 1)
+    architecture, share = recipe.architecture, min((recipe.batch_size or len(data)) / len(data), 1)
     numbers = (
         24 * len(data.graph.edges)
-        + 4 * (2 + design.feed_forward) * data.graph.num_nodes * design.width
+        + 4 * (2 + architecture.feed_forward) * data.graph.num_nodes * architecture.width
     )
-    return 4 * design.layers * numbers * share
+    return 4 * architecture.layers * numbers * share
 
 
 def default_recipe(data: Dataset) -> str:
@@ -126,7 +126,7 @@ def recipe_for(dataset: str, name: str, scorer: str, changes: Mapping[str, Any])
     if scorer != "gcn":
         return recipe
     # GCN's heads would all be alike, so it has one head of the same total width.
-    width = recipe.design.width
+    width = recipe.architecture.width
     return recipe.changed({"heads": 1, "channels": width, "output_heads": 1, "all_pairs": False})
 
 

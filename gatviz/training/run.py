@@ -64,10 +64,10 @@ class Run:
             self.spread = self.objective.spread.to(device)
             self.model = _initial_model(plan, data, split.train).to(device)
             self.graph = self.model.adapt(data.graph)
-            self.noise = torch.Generator(device).manual_seed(plan.seed)
+            self.generator = torch.Generator(device).manual_seed(plan.seed)
             sizes = (plan.recipe.batch_size, SCORING_BATCH, SCORING_BATCH)
             self.train, self.val, self.test = (
-                SampledBatches(self.model, self.graph, examples, labels, self.noise)
+                SampledBatches(self.model, self.graph, examples, labels, self.generator)
                 if plan.sampled
                 else Batches(self.model, self.graph, examples, labels, size)
                 for examples, size in zip(split, sizes, strict=True)
@@ -94,7 +94,7 @@ class Run:
         model, losses = self.model, []
         for index, (batch, labels) in enumerate(self.train.shuffled(self.shuffle)):
             with torch.enable_grad():
-                outputs = model(batch, self.noise).outputs
+                outputs = model(batch, self.generator).outputs
                 loss = self.objective.loss(outputs, labels)
             rate = self._rate(self.epochs + (index + 0.5) / len(self.train))
             descend(loss, self.optimisers, rate, self.plan.recipe.clip)
@@ -146,7 +146,9 @@ class Run:
         """The unfinished model's outputs, or its nodes' shares of them, in the task's units."""
         centre, spread = self.objective.centre.numpy(), self.objective.spread.numpy()
         converted = outputs * spread + (0 if shares else centre)
-        return converted if self.plan.config.design.offset else converted.astype(outputs.dtype)
+        return (
+            converted if self.plan.config.architecture.offset else converted.astype(outputs.dtype)
+        )
 
     @torch.no_grad()
     def evaluate(
@@ -160,7 +162,7 @@ class Run:
             if watch:
                 layers = zip(result.layers, batch.blocks, strict=True)
                 distances += [
-                    head_distances(la.weights, block.edges, block.stands_for).mean()
+                    head_distances(la.weights, block.edges, block.sample_weight).mean()
                     for la, block in layers
                 ]
         joined, labels = torch.cat(outputs), torch.cat([labels for _, labels in batches.fixed])
@@ -179,7 +181,7 @@ class Run:
 
         parts = self.train.examples.cpu()
         if self.plan.config.task.level == "node":
-            parts = torch.bucketize(parts, self.data.graph.parts[1:], right=True).unique()
+            parts = torch.bucketize(parts, self.data.graph.ptr[1:], right=True).unique()
         molecules = [self.data.molecules[part] for part in parts.tolist()]
         elements = {element for molecule in molecules for element in elements_of(molecule)}
         return sorted(elements), max(molecule.GetNumAtoms() for molecule in molecules)
@@ -279,7 +281,7 @@ def _initial_model(plan: Plan, data: Dataset, train: Tensor) -> Model:
     model.offset = None
     if plan.config.task.level == "graph":
         # A sum over the nodes would otherwise start as large as the graph.
-        model.scale = model.scale / data.graph.parts.diff()[train].float().mean()
+        model.scale = model.scale / data.graph.ptr.diff()[train].float().mean()
     return model
 
 

@@ -134,7 +134,9 @@ def pick_models(page: str, models: list[Entry], width: int = 170) -> Choice:
     """A model, and another to set beside it."""
     model, mixed = pick_model(page, models, width), len({entry.recipe for entry in models}) > 1
     # All pairs cannot be painted onto a model that has only the edges.
-    fitting = (e for e in models if e.config.design.all_pairs <= model.config.design.all_pairs)
+    fitting = (
+        e for e in models if e.config.architecture.all_pairs <= model.config.architecture.all_pairs
+    )
     others = {entry.key: entry for entry in fitting if entry != model}
     titles = {NO_MODEL: "GCN's weights"} | {
         key: _title(entry, models) + f" ({entry.recipe.lower()})" * mixed

@@ -24,7 +24,7 @@ def show() -> None:
         choice = controls.pick_models("explore", models)
         graph = _pick_graph(data, f"explore.graph.{stem}") if len(data) > 1 else 0
         meaning = "Two hops also shows what each neighbour hears, in the same layer."
-        one_hop = choice.model.config.design.all_pairs
+        one_hop = choice.model.config.architecture.all_pairs
         hops = controls.segments(
             "Hops", {1: "1", 2: "2"}, "hops", "hops", help=meaning, disabled=one_hop
         )
@@ -58,7 +58,7 @@ def warm_up() -> None:
 def _pick_graph(data: Dataset, key: str) -> int:
     """It opens on a graph that no model was trained on."""
     split = get_split(data, split_names(data)[0])
-    st.session_state.setdefault(key, int((data.graph.parts <= split.test[0]).sum()) - 1)
+    st.session_state.setdefault(key, int((data.graph.ptr <= split.test[0]).sum()) - 1)
     if (asked := links.take_one_of("graph", range(len(data)))) is not None:
         st.session_state[key] = asked
     label = f"Graph ({role_of(data.node_range(st.session_state[key])[0], split)} set)"

@@ -19,7 +19,7 @@ from gatviz.render.figure import Figure, draw
 from gatviz.ui import resources
 from gatviz.ui.component import show_scene
 from gatviz.ui.controls import Choice
-from gatviz.ui.standpoint import Standpoint, standpoint
+from gatviz.ui.standpoint import ViewState, standpoint
 from gatviz.ui.text import plain
 
 # Pictures are made one at a time. Side by side, their threads would trade Python's lock at every
@@ -75,7 +75,7 @@ def explorable(subject: Subject) -> None:
     )
 
 
-def _figure(subject: Subject, here: Standpoint, **view: Any) -> Figure:
+def _figure(subject: Subject, here: ViewState, **view: Any) -> Figure:
     assert here.node is not None
     choice, where = subject.choice, (subject.data, here.node, subject.graph)
     main = record_around(resources.model(choice.model), *where, here.changes)
@@ -98,7 +98,7 @@ def _figure(subject: Subject, here: Standpoint, **view: Any) -> Figure:
     )
 
 
-def _export(subject: Subject, here: Standpoint, kind: str, **view: Any) -> dict[str, str]:
+def _export(subject: Subject, here: ViewState, kind: str, **view: Any) -> dict[str, str]:
     figure = _figure(subject, here, **view)
     stem = re.sub(r"\W+", "-", f"{subject.data.name} {figure.scene['title']}").lower()[:80]
     content = base64.b64encode(figure.to_bytes(f".{kind}")).decode()

@@ -25,7 +25,7 @@ _serial = count(1)
 
 
 @dataclass
-class Standpoint:
+class ViewState:
     node: int | None = None
     model: str = ""  # whom the fields below are for
     changes: Changes = ()
@@ -84,7 +84,7 @@ class Standpoint:
         heads = max(model.heads) if layer is None else model.heads[layer]
         head = links.take_one_of("head", [*range(heads), MEAN, OVERLAY])
         beside = COMPARISONS.get(links.take_one_of("right", COMPARISONS))
-        if beside == "Matrix" and not model.config.design.all_pairs:
+        if beside == "Matrix" and not model.config.architecture.all_pairs:
             beside = None
         if (layer, head, beside) != (None, None, None):
             self.open_at(layer=layer, head=head, beside=beside)
@@ -93,12 +93,12 @@ class Standpoint:
             self.steps = layer or 0, head if fits else 0
 
 
-def standpoint(place: str, model: str) -> Standpoint:
+def standpoint(place: str, model: str) -> ViewState:
     """The node outlasts a change of model; what is particular to a model does not."""
-    kept: dict[str, Standpoint] = st.session_state.setdefault("standpoints", {})
-    found = kept.pop(place, Standpoint(model=model))
+    kept: dict[str, ViewState] = st.session_state.setdefault("standpoints", {})
+    found = kept.pop(place, ViewState(model=model))
     if found.model != model:
-        found = Standpoint(found.node, model, steps=found.steps and (0, 0))
+        found = ViewState(found.node, model, steps=found.steps and (0, 0))
     kept[place] = found
     if len(kept) > MAX_PLACES:
         del kept[next(iter(kept))]

@@ -26,18 +26,18 @@ def only(data, kept):
     return Data(x=data.x, edge_index=data.edge_index[:, kept], edge_attr=data.edge_attr[kept])
 
 
-@pytest.mark.parametrize("design", [{}, {"all_pairs": True, "positions": 3}])
-def test_removing_an_edge(scorer, data, design):
-    model, (one, other) = small_model(data, scorer, **design), data.edge_index[:, 0].tolist()
+@pytest.mark.parametrize("architecture", [{}, {"all_pairs": True, "positions": 3}])
+def test_removing_an_edge(scorer, data, architecture):
+    model, (one, other) = small_model(data, scorer, **architecture), data.edge_index[:, 0].tolist()
     changed = only(data, ~torch.isin(data.edge_index, torch.tensor([one, other])).all(0))
     table = analysis.what_if(gatviz.record(model, data), [Change.remove_edge(one, other)], one)
     np.testing.assert_allclose(table.after, gatviz.record(model, changed).prediction[one], **CLOSE)
     np.testing.assert_allclose(table.before, gatviz.record(model, data).prediction[one], **CLOSE)
 
 
-@pytest.mark.parametrize("design", [{}, {"all_pairs": True, "positions": 3}])
-def test_removing_a_node_from_a_graph_task(scorer, data, design):
-    model = small_model(data, scorer, "graph", readout="mlp", **design)
+@pytest.mark.parametrize("architecture", [{}, {"all_pairs": True, "positions": 3}])
+def test_removing_a_node_from_a_graph_task(scorer, data, architecture):
+    model = small_model(data, scorer, "graph", readout="mlp", **architecture)
     found = gatviz.record(model, data, changes=["node.4"]).outputs
     expected = gatviz.record(model, data.subgraph(torch.arange(30) != 4)).outputs
     np.testing.assert_allclose(found, expected, **CLOSE)
@@ -83,8 +83,8 @@ def test_a_contribution_is_weight_times_message(scorer, data):
 
 
 def test_contributions_through_a_nonlinear_block_leave_only_the_skip_and_bias(scorer, data):
-    design = {"readout": "mlp", "residual": True, "norm": True, "feed_forward": 1}
-    model = small_model(data, scorer, **design)
+    architecture = {"readout": "mlp", "residual": True, "norm": True, "feed_forward": 1}
+    model = small_model(data, scorer, **architecture)
     table = analysis.contributions(gatviz.record(model, data), 7, 2)
     silent = gatviz.record(model, data, changes=[f"head.1.{head}" for head in range(3)])
     assert table.contribution.iloc[-1] == pytest.approx(silent.outputs[7, 2], abs=1e-3)

@@ -91,7 +91,7 @@ def test_every_analysis_runs_for_every_scorer(dataset, scorer, task):
         data = gatviz.with_target(data, "gasteiger")
     if task == "molecules":
         task = replace(data.task, level="graph")
-        data = replace(data, task=task, labels=data.graph.parts.diff()[:, None].float())
+        data = replace(data, task=task, labels=data.graph.ptr.diff()[:, None].float())
     survey = gatviz.survey(gatviz.train(data, scorer, epochs=2, layers=2), data)
     names = (
         "heads head_similarity head_importance attention_gain class_matrix degree_profile node_map"

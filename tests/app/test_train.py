@@ -32,7 +32,7 @@ def test_train_replay_download_explore_and_upload(train, app, browser):
 
     with train.expect_download() as download:
         press(train, "Download the model")
-    assert gatviz.load_model(download.value.path()).config.design.heads == 3
+    assert gatviz.load_model(download.value.path()).config.architecture.heads == 3
     press(train, "Explore the result")
     expect(menu(train, "Model")).to_have_value("Bilinear, your run 1")
     expect(train.locator(".who b")).to_have_text(["True", "Bilinear", "GCN"])

@@ -82,7 +82,7 @@ def test_karate_has_the_two_leaders_on_opposite_sides(dataset):
 
 def test_each_lookup_query_is_labelled_with_its_keys_value(dataset):
     data = dataset("lookup")
-    graph, span = data.graph.part(7), data.node_range(7)
+    graph, span = data.graph.select(7), data.node_range(7)
     assert real_edges(graph) == {(key, query) for key in range(10, 20) for query in range(10)}
     assert len(graph.edges) == 100
     for query in range(10):

@@ -15,7 +15,7 @@ from gatviz.nn.kernels import chunks
 from tests.graphs import KINDS, awkward_graph, outputs_and_gradients, small_model
 
 pytestmark = pytest.mark.gpu
-DESIGNS = {
+ARCHITECTURES = {
     "node": {},
     "graph": {"level": "graph", "readout": "mlp", "residual": True, "norm": True},
     "all pairs": {"all_pairs": True, "positions": 4, "input_projection": True, "feed_forward": 2},
@@ -23,11 +23,11 @@ DESIGNS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
 @pytest.mark.parametrize("scorer", SCORERS)
-def test_outputs_attention_and_gradients(scorer, design, kind):
+def test_outputs_attention_and_gradients(scorer, architecture, kind):
     data = as_dataset([awkward_graph(kind, seed, edge_features=True) for seed in range(3)])
-    on_cpu = small_model(data, scorer, **DESIGNS[design])
+    on_cpu = small_model(data, scorer, **ARCHITECTURES[architecture])
     found = outputs_and_gradients(copy.deepcopy(on_cpu).cuda(), data)
     assert found[0].is_cuda
     assert_close(

@@ -68,13 +68,13 @@ def test_removals_from_a_cut_equal_removals_from_the_whole(scorer, monkeypatch):
 
 
 def test_a_sample_is_real_edges_that_stand_for_all_the_others(hubs):
-    noise, nodes, edges = torch.Generator().manual_seed(0), torch.arange(50), hubs.graph.edges
-    (block,) = receptive_field(hubs.graph, nodes, 1, Sampling(6, noise))
+    generator, nodes, edges = torch.Generator().manual_seed(0), torch.arange(50), hubs.graph.edges
+    (block,) = receptive_field(hubs.graph, nodes, 1, Sampling(6, generator))
     senders, receivers = block.nodes[block.edges.senders], nodes[block.edges.receivers]
     assert block.edges.degrees.tolist() == [6] * 50
     assert_close(edges.find(senders, receivers), block.edge_ids)
     assert (senders == receivers).sum() == 50
-    stood_for = torch.bincount(receivers, block.stands_for)
+    stood_for = torch.bincount(receivers, block.sample_weight)
     assert ((stood_for <= edges.degrees[:50]) & (stood_for > 0.75 * edges.degrees[:50])).all()
 
 

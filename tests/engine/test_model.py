@@ -6,7 +6,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch_geometric.data import Data
 
 import gatviz
-from gatviz.core.config import Design
+from gatviz.core.config import Architecture
 from gatviz.core.edges import SparseRows
 from gatviz.core.graph import Graph
 from gatviz.data.pyg.convert import as_dataset
@@ -123,8 +123,8 @@ def test_symmetric_scores_still_give_asymmetric_weights():
 @pytest.mark.parametrize("edge_bias", [False, True])
 def test_the_transformer_block_is_torchs_encoder_layer(edge_bias):
     theirs = scramble(torch.nn.TransformerEncoderLayer(12, 3, 24, dropout=0.0), 0)
-    design = Design(heads=3, channels=4, residual=True, norm=True, feed_forward=2)
-    ours = Stage(Dot(Sizes(12, 3, 4, edge_inputs=2)), design)
+    architecture = Architecture(heads=3, channels=4, residual=True, norm=True, feed_forward=2)
+    ours = Stage(Dot(Sizes(12, 3, 4, edge_inputs=2)), architecture)
     attention = theirs.self_attn
     qkv = zip(attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3), strict=True)
     copies = dict(
@@ -146,10 +146,10 @@ def test_the_transformer_block_is_torchs_encoder_layer(edge_bias):
     )
     h, adjacent = torch.randn(5, 12), torch.zeros(5, 5).index_put_(tuple(STAR), torch.ones(8))
     mask = bias[0, :, None, None] * adjacent + bias[1, :, None, None] * torch.eye(5)
-    out, workings = ours(h, whole_block(all_pairs(Graph.build(h, STAR))))
+    out, cache = ours(h, whole_block(all_pairs(Graph.build(h, STAR))))
     assert_close(out, theirs(h, src_mask=mask), atol=1e-5, rtol=1e-5)
     weights = attention(h, h, h, attn_mask=mask, average_attn_weights=False)[1]
-    assert_close(workings.weights.t().view(3, 5, 5), weights, atol=1e-5, rtol=1e-5)
+    assert_close(cache.weights.t().view(3, 5, 5), weights, atol=1e-5, rtol=1e-5)
 
 
 def test_all_pairs_and_positions_stay_within_each_graph():

@@ -89,17 +89,17 @@ def compare(pair, data, concat=True, dtype=torch.float32):
     x = data.x.to(dtype).requires_grad_()
     block = whole_block(Graph.build(x, data.edge_index, data.edge_attr))
     # Our parameters are functions of PyG's, so both gradients arrive at the same leaves.
-    out, workings = torch.func.functional_call(layer, ours(), (x, block), strict=True)
+    out, cache = torch.func.functional_call(layer, ours(), (x, block), strict=True)
     expected, weights = run_pyg(conv, x, data)
 
     assert_close(out, expected, **CLOSE)
     if weights is not None:
-        assert_close(workings.weights, weights, **CLOSE)
+        assert_close(cache.weights, weights, **CLOSE)
     leaves = [x, *conv.parameters()]
     pull = torch.randn(out.shape, dtype=dtype, generator=torch.Generator().manual_seed(2))
     grads = [torch.autograd.grad(each, leaves, pull, allow_unused=True) for each in (out, expected)]
     assert_close(*grads, **CLOSE)
-    return workings
+    return cache
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -122,5 +122,5 @@ def test_layer_matches_pyg(pair, concat, edge_features, kind, seed):
 def test_huge_scores_match_pyg(pair, seed):
     data = awkward_graph("directed", seed)
     data.x = data.x * 1e4
-    workings = compare(pair, data, dtype=torch.float64)
-    assert workings.scores.abs().max() > 5e3
+    cache = compare(pair, data, dtype=torch.float64)
+    assert cache.scores.abs().max() > 5e3

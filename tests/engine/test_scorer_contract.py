@@ -70,18 +70,20 @@ def test_matches_the_dense_float64_formula(name, kind):
     scorer = pkgutil.resolve_name(SCORERS[name].definition)(Sizes(FEATURES, HEADS, CHANNELS))
     layer = scramble(AttentionLayer(scorer).double(), 3)
     h = data.x.double().requires_grad_()
-    out, workings = layer(h, whole_block(Graph.build(h, data.edge_index)))
+    out, cache = layer(h, whole_block(Graph.build(h, data.edge_index)))
     expected, weights = oracle(name, layer, h, data.edge_index)
-    assert_close((out, workings.weights), (expected, weights), atol=1e-6, rtol=1e-6)
+    assert_close((out, cache.weights), (expected, weights), atol=1e-6, rtol=1e-6)
     leaves = [h, *layer.parameters()]
     grads = [torch.autograd.grad(each.sin().sum(), leaves) for each in (out, expected)]
     assert_close(*grads, atol=1e-5, rtol=1e-6)
 
 
-@pytest.mark.parametrize("design", [{}, {"all_pairs": True, "positions": 4, "residual": True}])
-def test_shuffling_the_nodes_shuffles_the_result(name, design):
+@pytest.mark.parametrize(
+    "architecture", [{}, {"all_pairs": True, "positions": 4, "residual": True}]
+)
+def test_shuffling_the_nodes_shuffles_the_result(name, architecture):
     data = awkward_graph("directed", seed=1, edge_features=True)
-    model, order = small_model(data, name, **design), torch.randperm(14)
+    model, order = small_model(data, name, **architecture), torch.randperm(14)
     moved = Data(
         x=data.x[order], edge_index=order.argsort()[data.edge_index], edge_attr=data.edge_attr
     )
@@ -110,10 +112,10 @@ def test_edge_features_matter_exactly_to_learned_scores(name):
     assert unchanged == (name in ("uniform", "gcn"))
 
 
-@pytest.mark.parametrize("design", [{}, {"layers": 3, "residual": True, "norm": True}])
-def test_a_receptive_field_gives_the_whole_graphs_numbers(name, design):
+@pytest.mark.parametrize("architecture", [{}, {"layers": 3, "residual": True, "norm": True}])
+def test_a_receptive_field_gives_the_whole_graphs_numbers(name, architecture):
     data = awkward_graph("directed", seed=4, edge_features=True, nodes=200)
-    model = small_model(data, name, **design)
+    model = small_model(data, name, **architecture)
     whole, part = gatviz.record(model, data), gatviz.record(model, data, nodes=[90, 7])
     np.testing.assert_allclose(part.outputs, whole.outputs[[7, 90]], atol=1e-5, rtol=1e-5)
     joined = part.to_frame().merge(whole.to_frame(), on=["layer", "head", "sender", "receiver"])

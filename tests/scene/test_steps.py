@@ -42,7 +42,7 @@ def test_the_displayed_numbers_give_the_output(scorer, edge_features):
         heads = []
         for head in range(model.heads[layer]):
             steps = gatviz.draw(attention, node, steps=(layer, head)).scene["steps"]["steps"]
-            project, score, softmax, total, bend, merge = (step["own"] for step in steps)
+            project, score, softmax, total, activation, merge = (step["own"] for step in steps)
             values = np.array([numbers(line)[0] for line in project])
             scores = np.array([score_from(line, scorer) for line in score])
             weights = scores if scorer == "gcn" else np.exp(scores) / np.exp(scores).sum()
@@ -53,7 +53,7 @@ def test_the_displayed_numbers_give_the_output(scorer, edge_features):
             np.testing.assert_allclose(numbers(total[-1])[0], summed, **CLOSE)
             gcn = [numbers(line)[0].item() for line in steps[2]["gcn"][:-1]]
             np.testing.assert_allclose(numbers(steps[3]["gcn"][-1])[0], gcn @ values, **CLOSE)
-            biased = summed + numbers(bend[-1])[1] if layer == 0 else summed
+            biased = summed + numbers(activation[-1])[1] if layer == 0 else summed
             heads.append(np.where(biased > 0, biased, np.expm1(biased)) if layer == 0 else summed)
         output = np.concatenate(heads) if layer == 0 else np.mean(heads, 0) + numbers(merge[-1])[1]
         np.testing.assert_allclose(output, expected, **CLOSE)

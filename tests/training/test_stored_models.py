@@ -21,11 +21,11 @@ def measure(model, data, examples):
     if model.config.task.level == "graph":
         found = model(model.batch(model.adapt(data.graph), examples)).outputs.numpy()
     else:
-        graphs = torch.bucketize(examples, data.graph.parts[1:], right=True)
+        graphs = torch.bucketize(examples, data.graph.ptr[1:], right=True)
         found = np.concatenate(
             [
                 gatviz.record(model, data, graph=k).outputs[
-                    (examples[graphs == k] - data.graph.parts[k]).numpy()
+                    (examples[graphs == k] - data.graph.ptr[k]).numpy()
                 ]
                 for k in graphs.unique().tolist()
             ]
@@ -126,7 +126,7 @@ FAULTS = {
     ),
     "do not fit": lambda path: rewritten(path, lambda h, t: t.pop("stages.0.layer.bias")),
     "is damaged": lambda path: rewritten(
-        path, lambda h, t: h["config"]["design"].update(layers=10**9)
+        path, lambda h, t: h["config"]["architecture"].update(layers=10**9)
     ),
     "NaN": lambda path: rewritten(path, lambda h, t: t["stages.0.layer.bias"].fill_(torch.nan)),
     "run of its weights is zero": second_half_zeroed,
@@ -172,10 +172,16 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(new, tmp_path):
     ("cause", "change"),
     [
         ("newer.*'hue'", lambda h, t: h["config"]["task"].update(hue=1)),
-        ("newer.*'swish'", lambda h, t: h["config"]["design"].update(activation="swish")),
+        ("newer.*'swish'", lambda h, t: h["config"]["architecture"].update(activation="swish")),
         ("newer.*'extra'", lambda h, t: t.update(extra=torch.ones(2))),
-        ("damaged.*design.heads", lambda h, t: h["config"]["design"].update(heads=True)),
-        ("damaged.*design.dropout", lambda h, t: h["config"]["design"].update(dropout="0")),
+        (
+            "damaged.*architecture.heads",
+            lambda h, t: h["config"]["architecture"].update(heads=True),
+        ),
+        (
+            "damaged.*architecture.dropout",
+            lambda h, t: h["config"]["architecture"].update(dropout="0"),
+        ),
         (r"damaged.*outputs\[1\]", lambda h, t: h["config"]["task"].update(outputs=["a", 2])),
         ("damaged.*task.outputs", lambda h, t: h["config"]["task"].update(outputs="ab")),
         ("damaged.*no 'val'", lambda h, t: h["card"]["metrics"].pop("val")),

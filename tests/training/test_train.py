@@ -16,11 +16,11 @@ from gatviz.training.run import Run, memory_guard
 
 def test_the_same_seed_gives_the_same_model(dataset):
     before = torch.get_rng_state()
-    first, again, other = (
+    first, rerun, other = (
         gatviz.train(dataset("citeseer"), "gatv2", seed=seed, epochs=5, device="cpu").state_dict()
         for seed in (3, 3, 4)
     )
-    assert_close(first, again, rtol=0, atol=0)
+    assert_close(first, rerun, rtol=0, atol=0)
     assert not torch.equal(first["embed.weight"], other["embed.weight"])
     assert torch.equal(before, torch.get_rng_state())
 
@@ -80,7 +80,7 @@ def test_the_papers_recipe_learns_and_stays_flat(dataset, name, at_least):
 def test_one_head_of_gatv2_solves_lookup_and_gat_cannot(dataset):
     data = dataset("lookup")
     dynamic, static = (gatviz.train(data, scorer, seed=1) for scorer in ("gatv2", "gat"))
-    assert dynamic.config.design.heads == 1
+    assert dynamic.config.architecture.heads == 1
     assert dynamic.metrics["test"] >= 0.99
     assert static.metrics["test"] < 0.5
     peaks = [
@@ -131,8 +131,10 @@ def test_the_ppi_path_on_a_stand_in(toy_ppi, monkeypatch):
 
 def test_the_twin_follows_the_users_width_and_depth(dataset):
     changes = {"heads": 4, "channels": 32, "layers": 3}
-    design = make_plan(dataset("citeseer"), "gcn", "paper", changes=changes).config.design
-    assert (design.heads, design.width, design.layers) == (1, 128, 3)
+    architecture = make_plan(
+        dataset("citeseer"), "gcn", "paper", changes=changes
+    ).config.architecture
+    assert (architecture.heads, architecture.width, architecture.layers) == (1, 128, 3)
 
 
 def test_divergence_is_explained(dataset):

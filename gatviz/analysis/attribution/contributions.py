@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 PATH_STEPS = 32
 
 
-class Parts(NamedTuple):
+class Contributions(NamedTuple):
     nodes: np.ndarray
-    pushes: np.ndarray
+    amounts: np.ndarray
     rest: float  # the bias, and what a skip connection carries
     output: int
 
@@ -36,33 +36,35 @@ def contributions(
     """
     import pandas as pd
 
-    parts = parts_of(attention, attention.index_of(node), output)
+    parts = contributions_to(attention, attention.index_of(node), output)
     names = [attention.naming.name(each) for each in parts.nodes.tolist()]
     return pd.DataFrame(
         {
             "node": pd.array([*parts.nodes.tolist(), None], dtype="Int64"),
             "name": [*names, rest_name(attention)],
-            "contribution": [*parts.pushes, parts.rest],
+            "contribution": [*parts.amounts, parts.rest],
         }
     )
 
 
 def rest_name(attention: Attention) -> str:
-    skips = attention.config.design.residual and attention.config.task.level == "node"
+    skips = attention.config.architecture.residual and attention.config.task.level == "node"
     return "bias and skip" if skips else "bias"
 
 
-def parts_of(attention: Attention, node: int | None, output: int | str | None = None) -> Parts:
+def contributions_to(
+    attention: Attention, node: int | None, output: int | str | None = None
+) -> Contributions:
     model, task = own_model(attention, "Contribution"), attention.config.task
     row = attention.row_of(node)
     chosen = _output(task, output, attention.outputs[row])
     aim = direction(task, chosen)
     total = float(attention.outputs[row] @ aim)
     if task.level == "graph":
-        nodes, pushes = attention.nodes, attention.node_outputs @ aim
+        nodes, amounts = attention.nodes, attention.node_outputs @ aim
     else:
-        nodes, pushes = _neighbours(attention, model, row, aim)
-    return Parts(nodes, pushes, total - float(pushes.sum()), chosen)
+        nodes, amounts = _neighbours(attention, model, row, aim)
+    return Contributions(nodes, amounts, total - float(amounts.sum()), chosen)
 
 
 def direction(task: Task, output: int) -> np.ndarray:

@@ -24,7 +24,7 @@ class Case(NamedTuple):
     aim: np.ndarray  # [outputs], which turns the outputs into the number explained
 
 
-class Gated(nn.Module):
+class MaskedModel(nn.Module):
     """A gate scales an edge's weight in every layer, or a graph's node's features."""
 
     def __init__(self, model: Model, graph: Graph, cases: Sequence[Case]) -> None:
@@ -42,32 +42,34 @@ class Gated(nn.Module):
         self.on_edges = model.config.task.level == "node"
         if self.on_edges:
             receivers = tensor(np.repeat([case.example for case in cases], self.sizes))
-            gated = graph.edges.find(nodes, receivers)
-            self.places = [torch.searchsorted(block.edge_ids, gated) for block in self.batch.blocks]
+            masked = graph.edges.find(nodes, receivers)
+            self.places = [
+                torch.searchsorted(block.edge_ids, masked) for block in self.batch.blocks
+            ]
         else:
             self.places = [torch.searchsorted(self.batch.blocks[0].nodes, nodes)]
 
-    def forward(self, gates: Tensor, _: object = None) -> Tensor:
+    def forward(self, masks: Tensor, _: object = None) -> Tensor:
         """`gates` is [candidates, 1], and the result has a row of outputs for each case."""
 
         def scaled(layer: int, rows: Tensor, _: object = None) -> Tensor:
-            return rows * gates.new_ones(len(rows), 1).index_copy(0, self.places[layer], gates)
+            return rows * masks.new_ones(len(rows), 1).index_copy(0, self.places[layer], masks)
 
         if self.on_edges:
-            return self.held[0](self.batch, steer=scaled).outputs
+            return self.held[0](self.batch, intervene=scaled).outputs
         features = scaled(0, self.batch.features.to_dense())
         return self.held[0](replace(self.batch, features=features)).outputs
 
-    def open_gates(self) -> Tensor:
+    def full_masks(self) -> Tensor:
         return self.aims.new_ones(sum(self.sizes), 1)
 
     def by_case(self, values: Tensor) -> list[np.ndarray]:
         return [part.double().cpu().numpy() for part in values.detach().flatten().split(self.sizes)]
 
 
-def gated_groups(
+def masked_groups(
     model: Model, data: Dataset, cases: Sequence[Case]
-) -> list[tuple[list[Case], Gated]]:
+) -> list[tuple[list[Case], MaskedModel]]:
     """Cases run together as long as no gate of one can reach another's prediction."""
     graph, groups = model.adapt(data.graph), list[list[Case]]()
     hears: dict[int, set[int]] = {case.example: set() for case in cases}
@@ -82,32 +84,32 @@ def gated_groups(
                 break
         else:
             groups.append([case])
-    return [(group, Gated(model, graph, group)) for group in groups]
+    return [(group, MaskedModel(model, graph, group)) for group in groups]
 
 
 @torch.enable_grad()
-def integrated_gradients(gated: Gated) -> list[np.ndarray]:
+def integrated_gradients(masked: MaskedModel) -> list[np.ndarray]:
     """The mean gradient on the way from shut gates to open ones. Sundararajan et al. 2017."""
-    total = 0 * gated.open_gates()
+    total = 0 * masked.full_masks()
     for step in range(PATH_STEPS):
-        gates = (gated.open_gates() * (step + 0.5) / PATH_STEPS).requires_grad_()
-        total += torch.autograd.grad((gated(gates) * gated.aims).sum(), gates)[0]
-    return gated.by_case(total / PATH_STEPS)
+        masks = (masked.full_masks() * (step + 0.5) / PATH_STEPS).requires_grad_()
+        total += torch.autograd.grad((masked(masks) * masked.aims).sum(), masks)[0]
+    return masked.by_case(total / PATH_STEPS)
 
 
 @torch.enable_grad()
-def gnn_explainer(gated: Gated) -> list[np.ndarray]:
+def gnn_explainer(masked: MaskedModel) -> list[np.ndarray]:
     """PyG's GNNExplainer, with the gates as its mask and its own penalties for an edge mask."""
     from torch_geometric.explain import Explainer, GNNExplainer
 
-    on_classes = gated.held[0].config.task.objective == "classes"
+    on_classes = masked.held[0].config.task.objective == "classes"
     penalties = {
-        "node_feat_size": 0.005 / len(gated.sizes),
+        "node_feat_size": 0.005 / len(masked.sizes),
         "node_feat_reduction": "sum",
         "node_feat_ent": 1.0,
     }
     explainer = Explainer(
-        gated,
+        masked,
         GNNExplainer(EXPLAINER_EPOCHS, lr=0.05, **penalties),
         explanation_type="model",
         node_mask_type="object",
@@ -117,9 +119,9 @@ def gnn_explainer(gated: Gated) -> list[np.ndarray]:
             "return_type": "raw",
         },
     )
-    device = gated.aims.device
+    device = masked.aims.device
     with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         torch.manual_seed(0)
-        return gated.by_case(
-            explainer(gated.open_gates(), gated.places[0].new_empty(2, 0)).node_mask
+        return masked.by_case(
+            explainer(masked.full_masks(), masked.places[0].new_empty(2, 0)).node_mask
         )

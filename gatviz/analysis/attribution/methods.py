@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gatviz.analysis.attribution.contributions import direction, parts_of
+from gatviz.analysis.attribution.contributions import contributions_to, direction
 from gatviz.analysis.attribution.masks import (
     Case,
-    gated_groups,
     gnn_explainer,
     integrated_gradients,
+    masked_groups,
 )
 from gatviz.analysis.statistics.flow import edge_flows
 from gatviz.analysis.statistics.shares import Shares
-from gatviz.attention.recording import again, record
+from gatviz.attention.recording import record, rerun
 from gatviz.core.interventions import Change
 from gatviz.core.progress import Progress
 from gatviz.data.dataset import Dataset
@@ -40,11 +40,11 @@ class Prediction:
         self.attention = record(
             model, data, graph=graph, nodes=None if self.node is None else [self.node]
         )
-        self.parts = parts_of(self.attention, self.node, output)
-        self.aim = direction(model.config.task, self.parts.output)
-        self.candidates = self.parts.nodes
+        self.contributions = contributions_to(self.attention, self.node, output)
+        self.aim = direction(model.config.task, self.contributions.output)
+        self.candidates = self.contributions.nodes
         if self.node is not None:
-            edges = data.graph.part(graph).edges
+            edges = data.graph.select(graph).edges
             heard = edges.senders[edges.offsets[self.node] : edges.offsets[self.node + 1]].numpy()
             chosen = np.random.default_rng(example).permutation(heard[heard != self.node])
             self.candidates = np.sort(chosen[:MAX_NEIGHBOURS])
@@ -59,13 +59,15 @@ class Prediction:
             Change.remove_node(each) if self.node is None else Change.remove_edge(each, self.node)
             for each in self.candidates.tolist()
         ]
-        after = np.concatenate([again(self.attention, change).outputs for change in changes])
+        after = np.concatenate([rerun(self.attention, change).outputs for change in changes])
         return (self.attention.outputs - after) @ self.aim
 
     def read_off(self) -> dict[str, np.ndarray]:
         """The methods that need no more than the record."""
         found = {
-            "contribution": self.parts.pushes[np.searchsorted(self.parts.nodes, self.candidates)]
+            "contribution": self.contributions.amounts[
+                np.searchsorted(self.contributions.nodes, self.candidates)
+            ]
         }
         for uniform, (raw, flow) in enumerate((UNIFORM_CONTROLS, UNIFORM_CONTROLS.values())):
             layers = [
@@ -90,11 +92,11 @@ def attributions(
     """For each prediction, every method's number for each candidate."""
     found = {each.example: each.read_off() for each in predictions}
     first = predictions[0]
-    groups = gated_groups(first.model, first.attention.data, [each.case for each in predictions])
-    for done, (cases, gated) in enumerate(groups):
+    groups = masked_groups(first.model, first.attention.data, [each.case for each in predictions])
+    for done, (cases, masked) in enumerate(groups):
         for step, name in enumerate(gradients):
             if progress:
                 progress(f"Running {name}", (done + step / 3) / len(groups))
-            for case, values in zip(cases, BY_GRADIENT[name](gated), strict=True):
+            for case, values in zip(cases, BY_GRADIENT[name](masked), strict=True):
                 found[case.example][name] = values
     return list(found.values())

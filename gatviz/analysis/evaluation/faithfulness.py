@@ -83,7 +83,7 @@ def _chosen(attention: Attention, most: int) -> list[Prediction]:
     rows = held_out(attention)
     pool = attention.examples[rows] if len(rows) else attention.examples
     on_nodes = model.config.task.level == "node"
-    sizes = (data.graph.edges.degrees - 1 if on_nodes else data.graph.parts.diff()).numpy()[pool]
+    sizes = (data.graph.edges.degrees - 1 if on_nodes else data.graph.ptr.diff()).numpy()[pool]
     pool = pool[(sizes >= MIN_CANDIDATES) & (on_nodes | (sizes <= MAX_CANDIDATES))]
     if attention.substructure:
         pool = np.array([k for k in pool.tolist() if _true_atoms(attention, k)], dtype=int)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gatviz.analysis.evaluation.scoring import Scoring
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import again, own_model
+from gatviz.attention.recording import own_model, rerun
 from gatviz.attention.same_graph import check_same_graph
 from gatviz.core.interventions import Change, as_changes
 
@@ -22,7 +22,7 @@ def what_if(
     import pandas as pd
 
     index = attention.index_of(node)
-    changed = again(attention, *as_changes(changes), nodes=None if index is None else [index])
+    changed = rerun(attention, *as_changes(changes), nodes=None if index is None else [index])
     before, after = (each.prediction[each.row_of(index)] for each in (attention, changed))
     outputs = attention.config.task.outputs
     return pd.DataFrame(
@@ -36,7 +36,7 @@ def head_importance(attention: Attention) -> pd.DataFrame:
 
     model, scoring = own_model(attention, "Switching off a head"), Scoring(attention)
     rows = [
-        (layer, head, scoring.gain(attention, again(attention, Change.switch_off(layer, head))))
+        (layer, head, scoring.gain(attention, rerun(attention, Change.switch_off(layer, head))))
         for layer, heads in enumerate(model.heads)
         for head in range(heads)
     ]
@@ -52,7 +52,7 @@ def attention_gain(attention: Attention, uniform: Attention | None = None) -> pd
     import pandas as pd
 
     check_same_graph(attention, uniform, "uniform")
-    forced = again(attention, *map(Change.force_uniform, range(len(attention.layers))))
+    forced = rerun(attention, *map(Change.force_uniform, range(len(attention.layers))))
     rivals = {"forced uniform": forced} | ({"trained uniform": uniform} if uniform else {})
     scoring = Scoring(attention)
     rows = [

@@ -83,7 +83,7 @@ def with_random_edges(data: Dataset, ratio: float = 1.0, seed: int = 0) -> Datas
     noisy = Graph.build(
         graph.features,
         torch.cat([graph.edge_index, torch.stack([planted % nodes, planted // nodes])], 1),
-        sizes=graph.parts.diff(),
+        sizes=graph.ptr.diff(),
         self_loops=bool((senders == receivers).sum() == nodes),
     )
     added = torch.isin(noisy.edges.receivers * nodes + noisy.edges.senders, planted)
@@ -93,7 +93,7 @@ def with_random_edges(data: Dataset, ratio: float = 1.0, seed: int = 0) -> Datas
 
 def _plant(graph: Graph, real: np.ndarray, ratio: float, rng: np.random.Generator) -> np.ndarray:
     """New edges, as `receiver * nodes + sender`."""
-    nodes, parts = graph.num_nodes, graph.parts.numpy()
+    nodes, parts = graph.num_nodes, graph.ptr.numpy()
     between = real[real // nodes != real % nodes]
     both_ways = np.array_equal(np.sort(between % nodes * nodes + between // nodes), between)
     wanted = round(ratio * len(between)) // (2 if both_ways else 1)

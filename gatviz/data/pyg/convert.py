@@ -27,7 +27,7 @@ def as_dataset(data: Any, training: bool = False) -> Dataset:
     items = _items(data)
     graph = _graph(items)
     dataset, y = Dataset(GIVEN, graph, schema_of(GIVEN, graph)), _y(items)
-    if y is None or len(y) not in (graph.num_nodes, graph.num_parts):
+    if y is None or len(y) not in (graph.num_nodes, graph.num_graphs):
         return dataset
     on_nodes = len(y) == graph.num_nodes
     masks = _masks(items, on_nodes)
@@ -45,7 +45,7 @@ def one_pyg_graph(data: Any, index: int) -> Any:
     from torch_geometric.data import Batch, Data
 
     if isinstance(data, Dataset):
-        graph = data.graph.part(index)
+        graph = data.graph.select(index)
         between = graph.edges.senders != graph.edges.receivers
         bonds = None if graph.edge_features is None else graph.edge_features[between]
         data = Data(graph.features.to_dense(), graph.edge_index[:, between], bonds)

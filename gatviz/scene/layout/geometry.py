@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gatviz.scene.aligned_edges import Field
+from gatviz.scene.aligned_edges import AlignedEdges
 from gatviz.scene.styles import scales
 from gatviz.scene.types import Drawing, Edge, Point
 
@@ -28,7 +28,7 @@ def point(place: complex) -> Point:
 
 
 def edge(
-    field: Field,
+    field: AlignedEdges,
     place: int,
     focus: int,
     tail: complex,
@@ -51,6 +51,6 @@ def edge(
     )
 
 
-def strongest(field: Field, places: np.ndarray, most: int) -> np.ndarray:
+def strongest(field: AlignedEdges, places: np.ndarray, most: int) -> np.ndarray:
     """Up to `most` of these edges: those that matter most in any head."""
     return places[np.argsort(-field.peaks[places], kind="stable")[:most]]

@@ -9,7 +9,7 @@ from rdkit.Chem import rdDepictor
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from gatviz.data.naming import Naming
-from gatviz.scene.aligned_edges import Field
+from gatviz.scene.aligned_edges import AlignedEdges
 from gatviz.scene.layout.geometry import Layout, edge, point, strongest
 from gatviz.scene.layout.rings import MAX_NEIGHBOURS
 from gatviz.scene.types import Drawing, Edge, Node
@@ -22,7 +22,7 @@ LABELLED_RING = 0.185 * BOND
 MIN_EXTENT = (4.6 * BOND, 3.4 * BOND)
 
 
-def molecule_layout(field: Field, naming: Naming, focus: int) -> Layout:
+def molecule_layout(field: AlignedEdges, naming: Naming, focus: int) -> Layout:
     molecule = naming.molecule
     assert molecule
     svg, extent, places = _depict(molecule)
@@ -81,7 +81,12 @@ def _has_label(atom: Chem.Atom) -> bool:
 
 
 def _edge(
-    field: Field, place: int, focus: int, places: list[complex], rings: list[float], spots: Spots
+    field: AlignedEdges,
+    place: int,
+    focus: int,
+    places: list[complex],
+    rings: list[float],
+    spots: Spots,
 ) -> Edge:
     sender, receiver = int(field.senders[place]), int(field.receivers[place])
     start, end = places[sender], places[receiver]

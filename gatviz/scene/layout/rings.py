@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gatviz.data.naming import Naming
-from gatviz.scene.aligned_edges import Field, take
+from gatviz.scene.aligned_edges import AlignedEdges, take
 from gatviz.scene.layout.geometry import Layout, edge, point, strongest
 from gatviz.scene.styles import scales
 from gatviz.scene.types import Drawing, Edge, Node
@@ -34,7 +34,9 @@ class _Measures:
 _BY_HOPS = {1: _Measures(166, 1.0, 13, 10, 1.0, 1.0), 2: _Measures(122, 1.4, 10, 7.5, 0.45, 0.6)}
 
 
-def ring_layout(field: Field, naming: Naming, focus: int, around: np.ndarray, hops: int) -> Layout:
+def ring_layout(
+    field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray, hops: int
+) -> Layout:
     measures = _BY_HOPS[hops]
     neighbours = _choose_neighbours(field, naming, focus, around)
     onward = (field.senders != focus) & (field.senders != field.receivers) & (hops == 2)
@@ -65,12 +67,14 @@ def ring_layout(field: Field, naming: Naming, focus: int, around: np.ndarray, ho
     return Layout(drawing, drawn, np.setdiff1d(wanted, drawn), measures.width_scale)
 
 
-def _choose_neighbours(field: Field, naming: Naming, focus: int, around: np.ndarray) -> list[int]:
+def _choose_neighbours(
+    field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray
+) -> list[int]:
     """Those that fit, real edges before all-pairs filler, then grouped by class."""
     others = around[around != focus]
     places = field.find(others, focus)
     merit = np.nan_to_num(take(field.peaks, places), nan=-1)
-    merit += (take(field.added, places) == 0) & field.attention.config.design.all_pairs
+    merit += (take(field.added, places) == 0) & field.attention.config.architecture.all_pairs
     kept = others[np.argsort(-merit, kind="stable")[:MAX_NEIGHBOURS]]
     return kept[np.lexsort((kept, naming.classes[kept]))].tolist()
 
@@ -82,7 +86,7 @@ def _fair_share(counts: list[int], budget: int) -> int:
 
 
 def _families(
-    field: Field, naming: Naming, placed: set[int], outer_edges: list[np.ndarray]
+    field: AlignedEdges, naming: Naming, placed: set[int], outer_edges: list[np.ndarray]
 ) -> list[list[int]]:
     """Each outer node sits behind the first neighbour that hears it."""
     families = []
@@ -141,7 +145,7 @@ def _node(naming: Naming, node: int, at: complex, size: float, named: bool) -> N
 
 
 def _edge(
-    field: Field,
+    field: AlignedEdges,
     place: int,
     focus: int,
     places: dict[int, complex],

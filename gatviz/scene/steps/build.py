@@ -56,9 +56,9 @@ class _Writer:
         self.names = [attention.naming.name(each) for each in found.senders[self.shown].tolist()]
         self.others = f"{len(self.rest):,} more"
         self.values = found.values[:, head]
-        design = attention.config.design
-        self.final = design.readout == "layer" and layer == design.layers - 1
-        self.encoder = bool(design.feed_forward) and not self.final
+        architecture = attention.config.architecture
+        self.final = architecture.readout == "layer" and layer == architecture.layers - 1
+        self.encoder = bool(architecture.feed_forward) and not self.final
 
     def steps(self) -> Steps:
         steps = [
@@ -133,7 +133,7 @@ class _Writer:
                 "negative sum."
             )
         elif isinstance(found.scorer, Additive):
-            formula = f"e_ij = Σ_c a_c {found.scorer.bend_name}(query_ic + key_jc{edge})"
+            formula = f"e_ij = Σ_c a_c {found.scorer.activation_name}(query_ic + key_jc{edge})"
             says = (
                 "The centre's query is added to each sender's key, bent, and summed over the "
                 "channels."
@@ -185,7 +185,7 @@ class _Writer:
             a = _number(found.scorer.a[head].detach().double().cpu().numpy())
             return [
                 a,
-                f"× {found.scorer.bend_name}(",
+                f"× {found.scorer.activation_name}(",
                 query,
                 "+",
                 key,
@@ -280,9 +280,9 @@ class _Writer:
         return self._on_both("Weighted sum", says, "s_i = Σ_j α_ij z_j", lines)
 
     def _bend(self) -> Step:
-        design, found = self.attention.config.design, self.walk
-        name = {"elu": "ELU", "relu": "ReLU"}[design.activation]
-        opening, closing = (f"{name}(norm(", "))") if design.norm else (f"{name}(", ")")
+        architecture, found = self.attention.config.architecture, self.walk
+        name = {"elu": "ELU", "relu": "ReLU"}[architecture.activation]
+        opening, closing = (f"{name}(norm(", "))") if architecture.norm else (f"{name}(", ")")
 
         def lines(route: Route) -> list[Line]:
             total, result = route.sums[self.head], self._head_results(route)[self.head]
@@ -306,7 +306,7 @@ class _Writer:
         says = (
             f"After a bias, {name} squashes what is negative. Without it, layers would add nothing."
         )
-        formula = f"{opening}s_i + bias{' + skip' * design.residual}{closing}"
+        formula = f"{opening}s_i + bias{' + skip' * architecture.residual}{closing}"
         if self.final:
             says, formula = (
                 "The last layer has no nonlinearity, since its numbers are the outputs.",

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gatviz.analysis.attribution.contributions import Parts, rest_name
+from gatviz.analysis.attribution.contributions import Contributions, rest_name
 from gatviz.analysis.statistics.flow import SKIPS_LEFT_OUT, edge_flows
 from gatviz.attention.record import Attention
 from gatviz.attention.recording import own_model
@@ -13,7 +13,7 @@ from gatviz.scene.aligned_edges import numbers, significant, take
 from gatviz.scene.styles import scales
 from gatviz.scene.styles.panel_styles import Painter
 from gatviz.scene.styles.scales import push_text
-from gatviz.scene.types import Coat, Column, Legend, Spot
+from gatviz.scene.types import Column, Legend, PanelStyle, Spot
 
 # More numbers than this on a molecule would hide it.
 MAX_PRINTED_ATOMS = 40
@@ -22,16 +22,16 @@ NOISE = 0.01
 
 
 def contribution(
-    painter: Painter, parts: Parts, focus: int, rows: np.ndarray
-) -> tuple[Coat, Legend]:
+    painter: Painter, parts: Contributions, focus: int, rows: np.ndarray
+) -> tuple[PanelStyle, Legend]:
     field, attention = painter.field, painter.field.attention
     task, on_atoms = attention.config.task, attention.config.task.level == "graph"
     noise = NOISE * _usual_push(attention, parts.output)
-    limit = _round_up(np.abs(parts.pushes).max(initial=0), noise)
+    limit = _round_up(np.abs(parts.amounts).max(initial=0), noise)
     by_node = np.full(attention.num_nodes, np.nan)
-    by_node[parts.nodes] = parts.pushes
+    by_node[parts.nodes] = parts.amounts
     on_edges = np.where((field.receivers == focus) & (not on_atoms), by_node[field.senders], np.nan)
-    total, what = parts.pushes.sum(), task.outputs[parts.output]
+    total, what = parts.amounts.sum(), task.outputs[parts.output]
     unit = {
         "regression": task.unit_of(parts.output) or "total",
         "classes": "log-odds" if len(task.outputs) == 2 else "logit",
@@ -62,7 +62,7 @@ def contribution(
     return coat, scales.contribution_legend(limit)
 
 
-def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[Coat, Legend]:
+def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[PanelStyle, Legend]:
     field, attention = painter.field, painter.field.attention
     start = focus if attention.config.task.level == "node" else None
     senders, receivers, flows = edge_flows(attention, start)
@@ -75,7 +75,7 @@ def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[Coat, Legend]:
     coat = painter.amounts(
         "Flow",
         f"Through {counted(layers, 'layer')}, to {goal}",
-        f"{caption} {SKIPS_LEFT_OUT * attention.config.design.residual}".strip(),
+        f"{caption} {SKIPS_LEFT_OUT * attention.config.architecture.residual}".strip(),
         scales.amount_colours(on_edges / limit),
         on_edges / limit * 0.6,
         on_edges,
@@ -87,15 +87,15 @@ def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[Coat, Legend]:
     return coat | {"column": column}, scales.flow_legend(limit)
 
 
-def _spots(parts: Parts, limit: float, drawn: set[int]) -> list[Spot]:
-    colours, sizes = scales.signed_colours(parts.pushes / limit), np.abs(parts.pushes) / limit
+def _spots(parts: Contributions, limit: float, drawn: set[int]) -> list[Spot]:
+    colours, sizes = scales.signed_colours(parts.amounts / limit), np.abs(parts.amounts) / limit
     printed = set(np.argsort(-sizes)[:MAX_PRINTED_ATOMS].tolist())
     return [
         Spot(
             node=node,
             colour=int(colours[k]),
             radius=round(14 + 22 * math.sqrt(sizes[k]), 1),
-            text=push_text(parts.pushes[k]),
+            text=push_text(parts.amounts[k]),
             printed=k in printed,
         )
         for k, node in enumerate(parts.nodes.tolist())

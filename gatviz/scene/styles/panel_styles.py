@@ -5,10 +5,10 @@ import base64
 import numpy as np
 
 from gatviz.nn.distance import FLAT
-from gatviz.scene.aligned_edges import Field, Weighting, numbers
+from gatviz.scene.aligned_edges import AlignedEdges, Weighting, numbers
 from gatviz.scene.layout.geometry import Layout
 from gatviz.scene.styles import scales
-from gatviz.scene.types import Coat, Strand
+from gatviz.scene.types import PanelStyle, Strand
 
 # Printed numbers around the focus. A hub gets only its largest few.
 MAX_LABELS, HUB_LABELS = 15, 5
@@ -17,7 +17,7 @@ MAX_LABELS, HUB_LABELS = 15, 5
 class Painter:
     """Paints weightings of one field onto one layout, all on the same scales."""
 
-    def __init__(self, field: Field, layout: Layout, focus: int, magnify: float) -> None:
+    def __init__(self, field: AlignedEdges, layout: Layout, focus: int, magnify: float) -> None:
         self.field, self.layout, self.magnify = field, layout, magnify
         self.into_focus = field.receivers == focus
         edges = layout.drawing["edges"]
@@ -29,7 +29,9 @@ class Painter:
         heard = self.into_focus & (self.field.senders != self.field.receivers)
         return float(np.nansum(np.maximum(weighting.shares - weighting.uniform, 0)[heard]))
 
-    def weights(self, weighting: Weighting, title: str, subtitle: str, raw: bool = False) -> Coat:
+    def weights(
+        self, weighting: Weighting, title: str, subtitle: str, raw: bool = False
+    ) -> PanelStyle:
         """`raw` is for GCN, whose weights do not sum to 1."""
         strand = self._strand(
             scales.ratio_colours(weighting.ratios, self.magnify), weighting.shares
@@ -47,7 +49,9 @@ class Painter:
         caption = self._caption(lead or self._flatness(weighting), weighting)
         return self._coat(title, subtitle, caption, "ratio", [strand], weighting.weights)
 
-    def overlay(self, heads: list[Weighting], mean: Weighting, title: str, subtitle: str) -> Coat:
+    def overlay(
+        self, heads: list[Weighting], mean: Weighting, title: str, subtitle: str
+    ) -> PanelStyle:
         drawn, squeeze = self.layout.drawn, min(1, 1.5 / len(heads))
         widths = np.stack([self.layout.widths(head.shares) * squeeze for head in heads])
         before = np.cumsum(widths, 0) - widths
@@ -63,7 +67,7 @@ class Painter:
         caption = self._caption("Numbers are the mean of the heads.", mean)
         return self._coat(title, subtitle, caption, f"heads{len(heads)}", strands, mean.weights)
 
-    def difference(self, weighting: Weighting, subtitle: str) -> Coat:
+    def difference(self, weighting: Weighting, subtitle: str) -> PanelStyle:
         gaps = weighting.shares - np.nan_to_num(self.field.gcn.shares)
         strand = self._strand(scales.difference_colours(gaps, self.magnify), np.abs(gaps))
         moved = np.nansum(np.abs(gaps[self.into_focus])) / 2
@@ -71,7 +75,7 @@ class Painter:
         coat = self._coat("Difference", subtitle, caption, "difference", [strand], gaps)
         return coat | {"signed": True}
 
-    def matrix(self, weighting: Weighting, subtitle: str) -> Coat:
+    def matrix(self, weighting: Weighting, subtitle: str) -> PanelStyle:
         """For an all-pairs field, whose edges are already in row order."""
         colours = scales.ratio_colours(np.nan_to_num(weighting.ratios), self.magnify).astype(
             np.uint8
@@ -88,7 +92,7 @@ class Painter:
         colours: np.ndarray,
         sizes: np.ndarray,
         values: np.ndarray,
-    ) -> Coat:
+    ) -> PanelStyle:
         """Anything else that edges have. Its legend goes by its title."""
         return self._coat(title, subtitle, caption, title, [self._strand(colours, sizes)], values)
 
@@ -104,12 +108,12 @@ class Painter:
         legend: str,
         strands: list[Strand],
         values: np.ndarray,
-    ) -> Coat:
+    ) -> PanelStyle:
         shown = values[self.layout.drawn]
         spots = self.label_spots[~np.isnan(shown[self.label_spots])]
         if len(spots) > MAX_LABELS:
             spots = np.union1d(self._largest_apart(spots, shown), spots[self.loops[spots]])
-        return Coat(
+        return PanelStyle(
             title=title,
             subtitle=subtitle,
             caption=caption,

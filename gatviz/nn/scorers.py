@@ -2,7 +2,8 @@
 
 Every learned score has two halves. `queries_and_keys` works on nodes, and gives each receiver a
 query and each sender a key. `forward` works on edges, and compares the two: by adding them (`GAT`
-and `Additive`) or by multiplying them (`Multiplicative`).
+and `Additive`) or by multiplying them (`Multiplicative`). `describe` spells that comparison out
+for "Step by step", so a scorer that inherits `forward` inherits its description too.
 
 `h` is the layer's input, [senders, inputs], and `z = W h` its projection, [senders, heads,
 channels]. Scores and weights are [edges, heads].
@@ -15,11 +16,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu, linear
 
+from gatviz.core.derivation import Derivation, Operand
 from gatviz.core.edges import Features
 from gatviz.nn.blocks import Block
 from gatviz.nn.kernels.chunks import over_pairs
 from gatviz.nn.kernels.sparse import edge_dot, pair_sums, softmax
 from gatviz.nn.projection import Projection, glorot
+from gatviz.nn.terms import EdgeTerm, Incoming, to_numpy
 
 SLOPE = 0.2
 QueriesAndKeys = tuple[Tensor, Tensor]
@@ -42,6 +45,7 @@ class Scorer(nn.Module):
 
     # Whether z = W h has a bias, as it does in the PyG layer of the same name.
     value_bias = False
+    has_softmax = True
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__()
@@ -56,6 +60,13 @@ class Scorer(nn.Module):
             scores = scores + block.sample_weight.log()[:, None]
         return softmax(scores, block.edges)
 
+    def describe(self, incoming: Incoming) -> Derivation:
+        """How one receiver's scores come about. By default, just the scores."""
+        says = "This scorer learns nothing: its scores are fixed."
+        if list(self.parameters()):
+            says = "The scorer gives each sender one number."
+        return Derivation("e_ij", says, ["e =", Operand(to_numpy(incoming.scores), "edge")])
+
     def by_head(self, rows: Tensor) -> Tensor:
         return rows.unflatten(1, (self.sizes.heads, self.sizes.channels))
 
@@ -67,6 +78,13 @@ class Scorer(nn.Module):
 def plus_edge_term(rows: Tensor, project: Projection | None, block: Block) -> Tensor:
     """Add the projected edge features, if the model has any."""
     return rows if project is None else rows + project(block.edge_features)
+
+
+def edge_term(project: Projection | None, incoming: Incoming) -> EdgeTerm:
+    """The projected edge features, to describe."""
+    if project is None:
+        return EdgeTerm()
+    return EdgeTerm.of(project(incoming.edge_features).unflatten(1, (incoming.scores.shape[1], -1)))
 
 
 def dot_by_head(rows: Tensor, a: Tensor) -> Tensor:
@@ -103,6 +121,14 @@ class GAT(Scorer):
         total = plus_edge_term(pair_sums(queries, keys, block.edges), self.edge, block)
         return leaky_relu(total, SLOPE, inplace=True)
 
+    def describe(self, incoming: Incoming) -> Derivation:
+        (query, key, score), edge = incoming.operands(), edge_term(self.edge, incoming)
+        return Derivation(
+            f"e_ij = LeakyReLU(a_1·z_i + a_2·z_j{edge.formula})",
+            "The centre gives one number and the sender another. LeakyReLU shrinks a negative sum.",
+            ["LeakyReLU(", query, "+", key, *edge.terms, ") =", score],
+        )
+
 
 class Additive(Scorer):
     """e_ij = aᵀ activation(q_i + k_j), where `activation` is a nonlinearity."""
@@ -122,6 +148,18 @@ class Additive(Scorer):
         if edge:
             pairs = torch.addmm(pairs.flatten(1), features, edge[0]).view(pairs.shape)
         return dot_by_head(self.activation(pairs), a)
+
+    def describe(self, incoming: Incoming) -> Derivation:
+        (query, key, score), edge = incoming.operands(), edge_term(self.edge, incoming)
+        a, name = Operand(to_numpy(incoming.for_each_edge(self.a))), self.activation_name
+        products = self.a * self.activation(incoming.queries + incoming.keys + edge.values)
+        parts = Operand(to_numpy(products), "edge")
+        return Derivation(
+            f"e_ij = Σ_c a_c {name}(query_ic + key_jc{edge.formula})",
+            "The centre's query is added to each sender's key, bent, and summed over the channels.",
+            [a, f"× {name}(", query, "+", key, *edge.terms, ") =", parts, "; Σ =", score],
+            parts.values,
+        )
 
 
 class GATv2(Additive):
@@ -174,6 +212,16 @@ class Multiplicative(Scorer):
 
     def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
         return plus_edge_term(edge_dot(queries, keys, block.edges), self.edge, block)
+
+    def describe(self, incoming: Incoming) -> Derivation:
+        (query, key, score), edge = incoming.operands(), edge_term(self.edge, incoming)
+        parts = Operand(to_numpy(incoming.queries * incoming.keys), "edge")
+        return Derivation(
+            f"e_ij = Σ_c query_ic key_jc{edge.formula}",
+            "The centre's query is multiplied by each sender's key, and summed over the channels.",
+            [query, "×", key, "=", parts, "; Σ", *edge.terms, "=", score],
+            parts.values,
+        )
 
 
 class Bilinear(Multiplicative):
@@ -231,8 +279,21 @@ class Uniform(Scorer):
 class GCN(Scorer):
     """The fixed weight 1 / √(d_i d_j), with no softmax. Kipf and Welling 2017."""
 
+    has_softmax = False
+
     def forward(self, queries: Tensor, keys: Tensor, block: Block) -> Tensor:
         return block.gcn.to(keys.dtype)[:, None].expand(-1, self.sizes.heads)
 
     def normalise(self, scores: Tensor, block: Block) -> Tensor:
         return scores if block.sample_weight is None else scores * block.sample_weight[:, None]
+
+    @staticmethod
+    def describe_weights(degree: int, sender_degrees: Tensor, weights: Tensor) -> Derivation:
+        """How one receiver's weights come about. Every scorer's steps show this alongside."""
+        pairs = zip(sender_degrees.tolist(), weights[:, 0].tolist(), strict=True)
+        rules = [f"1 / √({degree} × {d}) =" if weight else "no weight:" for d, weight in pairs]
+        return Derivation(
+            "α_ij = 1 / √(d_i d_j)",
+            "The degrees fix each weight, and the weights need not sum to 1.",
+            [rules, Operand(to_numpy(weights), "edge")],
+        )

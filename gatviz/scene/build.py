@@ -11,7 +11,8 @@ from gatviz.analysis.predictions import unlike_training
 from gatviz.analysis.showcase import sharpest_node
 from gatviz.analysis.statistics.shares import find_sorted
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import rerun
+from gatviz.attention.recording import own_model, rerun
+from gatviz.attention.tracing import trace_layer
 from gatviz.catalogue.scorers import model_title
 from gatviz.core.errors import GatvizError, check_index, look_up
 from gatviz.data.dataset import NO_CLASS
@@ -27,7 +28,7 @@ from gatviz.scene.steps.build import build_steps
 from gatviz.scene.styles import scales
 from gatviz.scene.styles.influence import contribution, flow
 from gatviz.scene.styles.panel_styles import Painter
-from gatviz.scene.types import Column, Group, Matrix, Row, Scene
+from gatviz.scene.types import Column, Group, Matrix, Row, Scene, Steps
 
 # A drawing up to this wide leaves room for the table beside the two panels.
 NARROW = 640
@@ -101,7 +102,7 @@ def build_scene(
         views=grid.views,
         start=_start(grid, attention, layer, head),
         beside=look_up(comparisons, beside, "comparison") if beside else None,
-        steps=build_steps(attention, focus, *steps) if steps else None,
+        steps=_steps(attention, focus, *steps) if steps else None,
         legends={
             "ratio": scales.ratio_legend(magnify),
             "difference": scales.difference_legend(magnify),
@@ -299,3 +300,9 @@ def _edge_weights(attention: Attention, focus: int, around: np.ndarray) -> list[
             title="Edge", help=f"The edge's weight in your file: {use}.", values=numbers(values, 12)
         )
     ]
+
+
+def _steps(attention: Attention, node: int, layer: int, head: int) -> Steps:
+    model = own_model(attention, "Step by step")
+    trace = trace_layer(model, attention.whole_graph, attention.changes, node, layer)
+    return build_steps(trace, attention.naming, head)

@@ -1,4 +1,4 @@
-"""How much should receiver i listen to sender j? Each class gives one answer.
+"""How much should receiver i attend to sender j? Each class gives one answer.
 
 Every learned score has two halves. `queries_and_keys` works on nodes, and gives each receiver a
 query and each sender a key. `forward` works on edges, and compares the two: by adding them (`GAT`

@@ -69,7 +69,7 @@ class Stage(nn.Module):
         return self.finish(out, skip, generator), cache._replace(skip=skip)
 
     def finish(self, out: Tensor, skip: Tensor | None, generator: Generator = None) -> Tensor:
-        """What each node does alone, once it has heard its neighbours."""
+        """What each node does alone, after the weighted sum."""
         out = self.mix(out) if self.encoder else out
         out = self.norm(out if skip is None else out + skip)
         if self.encoder:

@@ -43,4 +43,5 @@ class BestEpoch:
         return self.waited >= self.patience
 
     def restore(self) -> None:
-        torch._foreach_copy_(self.parameters, self.kept)
+        for parameter, kept in zip(self.parameters, self.kept, strict=True):
+            parameter.copy_(kept)

@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.autograd import Function
 
 from gatviz.nn.blocks import Block
+from gatviz.nn.kernels.first_order import first_order
 from gatviz.nn.kernels.sparse import pair_sums
 
 # Numbers held at once. Past the first, edges go by in chunks that fit the processor's cache.
@@ -40,6 +41,7 @@ class _InChunks(Function):
         return scores
 
     @staticmethod
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         queries, keys, *weights = ctx.saved_tensors
         totals, edges = [torch.zeros_like(each) for each in ctx.saved_tensors], ctx.block.edges
@@ -50,7 +52,8 @@ class _InChunks(Function):
             of_pairs, *of_weights = torch.autograd.grad(scores, [pairs, *weights], grad[span])
             totals[0].index_add_(0, edges.receivers[span], of_pairs)
             totals[1].index_add_(0, edges.senders[span], of_pairs)
-            torch._foreach_add_(totals[2:], of_weights)
+            for total, part in zip(totals[2:], of_weights, strict=True):
+                total.add_(part)
         return None, None, None, *totals
 
 

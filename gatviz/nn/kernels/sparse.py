@@ -10,12 +10,13 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.autograd import Function
+from torch.nn.functional import embedding_bag
 
 from gatviz.core.edges import Edges, moved_to
+from gatviz.nn.kernels.first_order import first_order
 
 # Heads go together while their numbers are this few, and else one by one, to stay in the cache.
 TOGETHER = 2**20
-SUM = 0  # embedding_bag's mode
 
 
 def pair_sums(of_receivers: Tensor, of_senders: Tensor, edges: Edges) -> Tensor:
@@ -51,6 +52,7 @@ class _PairSums(Function):
         return sums.add_(of_senders.contiguous().index_select(0, edges.senders))
 
     @staticmethod
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
         flipped, order = ctx.edges.flipped
         return receiver_totals(grad, ctx.edges), _add_up(grad, order, flipped.offsets), None
@@ -68,6 +70,7 @@ class _Softmax(Function):
         return weights
 
     @staticmethod
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         (weights,) = ctx.saved_tensors
         pulls = weights * grad
@@ -83,6 +86,7 @@ class _WeightedSum(Function):
         return _sum_at_receivers(weights, values, edges)
 
     @staticmethod
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, Tensor | None, None]:
         weights, values = ctx.saved_tensors
         return (
@@ -100,6 +104,7 @@ class _EdgeDot(Function):
         return _dots(queries, keys, edges)
 
     @staticmethod
+    @first_order
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
         queries, keys = ctx.saved_tensors
         edges = ctx.edges
@@ -112,8 +117,9 @@ def _add_up(rows: Tensor, picks: Tensor, offsets: Tensor, weights: Tensor | None
     if not len(picks):
         return rows.new_zeros(shape)
     table = rows.detach().flatten(1).contiguous()
-    # The functional form checks its arguments for longer than a small graph's sum takes.
-    sums = torch.embedding_bag(table, picks, offsets, False, SUM, False, weights, True)[0]
+    sums = embedding_bag(
+        picks, table, offsets, mode="sum", per_sample_weights=weights, include_last_offset=True
+    )
     return sums.view(shape)
 
 

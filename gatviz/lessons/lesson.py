@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gatviz.scene.types import Scene
@@ -47,3 +47,4 @@ class Lesson:
     run: Callable[..., Outcome]
     check: Check
     papers: tuple[str, ...]
+    code: Mapping[str, str] = field(default_factory=dict)  # Python to read, by title

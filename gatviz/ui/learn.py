@@ -1,5 +1,6 @@
 """The Learn page: a question, something to change, and a self-check."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
@@ -33,6 +34,8 @@ def show() -> None:
         st.markdown(outcome.finding)
     with right:
         _show_outcome(outcome, name)
+        if chosen.code:
+            _show_code(chosen.code)
 
 
 def _pick_lesson() -> str:
@@ -75,6 +78,12 @@ def _check(check: Check, name: str) -> None:
             st.success(f"**Right.** {check.why}")
         elif answer:
             st.warning(f"**Not quite.** {check.why}")
+
+
+def _show_code(code: Mapping[str, str]) -> None:
+    st.markdown("**The layer in PyTorch**")
+    for tab, source in zip(st.tabs(list(code)), code.values(), strict=True):
+        tab.code(source, "python")
 
 
 def _show_outcome(outcome: Outcome, name: str) -> None:

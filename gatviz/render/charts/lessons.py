@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from gatviz.render.charts.style import CONTROL, LINES, colour_scale, on_plot, side_by_side
+from gatviz.render.charts.heatmap import matrix_axes
+from gatviz.render.charts.style import CONTROL, LINES, colour_scale, side_by_side
 from gatviz.scene.styles import scales
 
 _WEIGHTS = colour_scale(["rgba(128, 134, 144, 0.16)", *scales.AMOUNT[scales.STEPS // 2 :: 8]])
@@ -14,48 +15,33 @@ _WEIGHTS = colour_scale(["rgba(128, 134, 144, 0.16)", *scales.AMOUNT[scales.STEP
 
 def matrices(
     grids: Mapping[str, np.ndarray],
-    across: str,
-    down: str,
+    x_title: str,
+    y_title: str,
     columns: Sequence[str] | None = None,
     rows: Sequence[str] | None = None,
 ) -> go.Figure:
     """Weights from 0 to 1. Named rows and columns also get their numbers printed."""
-    layout, traces = side_by_side(list(grids), 480 if rows else 340), []
-    for plot, grid in enumerate(grids.values(), 1):
-        layout[f"xaxis{plot}"] |= {
-            "title": across,
-            "constrain": "domain",
-            "constraintoward": "left",
-        }
-        square = {"scaleanchor": f"x{plot}", "constrain": "domain", "constraintoward": "top"}
-        layout[f"yaxis{plot}"] |= {
-            "title": down * (plot == 1),
-            "autorange": "reversed",
-            "showgrid": False,
-            **square,
-        }
-        scale = {
-            "colorscale": _WEIGHTS,
-            "zmin": 0,
-            "zmax": 1,
-            "showscale": not rows and plot == 1,
-        }
-        traces.append(
-            go.Heatmap(
-                z=grid.round(3).tolist(),
-                x=columns,
-                y=rows,
-                texttemplate="%{z:.2f}" * bool(rows),
-                colorbar={"thickness": 8, "title": "Weight"},
-                hoverongaps=False,
-                hoverinfo="x+y+z",
-                xgap=1,
-                ygap=1,
-                **scale,
-                **on_plot(plot),
-            )
+    figure = side_by_side(list(grids), 480 if rows else 340).update_xaxes(constraintoward="left")
+    for col, grid in enumerate(grids.values(), 1):
+        figure.update_yaxes(scaleanchor=f"x{col}", constraintoward="top", col=col)
+        figure.add_heatmap(
+            z=grid.round(3).tolist(),
+            x=columns,
+            y=rows,
+            zmin=0,
+            zmax=1,
+            texttemplate="%{z:.2f}" * bool(rows),
+            colorscale=_WEIGHTS,
+            colorbar={"thickness": 8, "title": "Weight"},
+            showscale=not rows and col == 1,
+            hoverongaps=False,
+            hoverinfo="x+y+z",
+            xgap=1,
+            ygap=1,
+            row=1,
+            col=col,
         )
-    return go.Figure(traces, layout)
+    return matrix_axes(figure, x_title, y_title, constrain="domain")
 
 
 def curves(
@@ -67,35 +53,18 @@ def curves(
     marked: float | None = None,
 ) -> go.Figure:
     """Each plot has a curve for each name. Without `log`, they are shares."""
-    layout, traces, shapes = side_by_side(list(plots), 230 if log else 380, gap=0.1), [], []
-    for plot, series in enumerate(plots.values(), 1):
-        layout[f"xaxis{plot}"] |= {"title": title, "type": "category"}
-        layout[f"yaxis{plot}"] |= (
-            {"type": "log", "exponentformat": "power", "nticks": 4}
-            if log
-            else {"tickformat": ".0%", "rangemode": "tozero"}
-        )
-        traces += [
-            go.Scatter(
-                x=list(x),
-                y=list(y),
-                name=name,
-                line=line,
-                showlegend=bool(name) and plot == 1,
-                **on_plot(plot),
+    figure = side_by_side(list(plots), 230 if log else 380, gap=0.1)
+    figure.update_xaxes(title=title, type="category")
+    if log:
+        figure.update_yaxes(type="log", exponentformat="power", nticks=4)
+    else:
+        figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+    for col, series in enumerate(plots.values(), 1):
+        for y, name, line in zip(series, names, LINES[::2], strict=False):
+            legend = bool(name) and col == 1
+            figure.add_scatter(
+                x=list(x), y=list(y), name=name, line=line, showlegend=legend, row=1, col=col
             )
-            for y, name, line in zip(series, names, LINES[::2], strict=False)
-        ]
-        if marked is not None:
-            at = {"x0": x.index(marked), "x1": x.index(marked), "xref": f"x{plot}"}
-            shapes.append(
-                {
-                    "type": "line",
-                    "y0": 0,
-                    "y1": 1,
-                    "yref": "paper",
-                    "line": {"color": CONTROL, "dash": "dot"},
-                    **at,
-                }
-            )
-    return go.Figure(traces, layout | {"shapes": shapes})
+    if marked is not None:
+        figure.add_vline(x.index(marked), line={"color": CONTROL, "dash": "dot"})
+    return figure

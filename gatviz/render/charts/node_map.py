@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from gatviz.render.charts.style import colour_scale, inert
+from gatviz.render.charts.style import colour_scale, escaped
 from gatviz.scene.aligned_edges import significant
 from gatviz.scene.styles import scales
 
@@ -13,17 +13,17 @@ _SYMBOLS = {"dot": "circle", "triangle": "triangle-up", "triangleDown": "triangl
 
 
 def map_chart(points: pd.DataFrame, colour: str, classes: Sequence[str]) -> go.Figure:
-    """`points` is from `node_map`, and each mark carries its row's number.
+    """`points` is from `node_map`, and each marker carries its row's number.
 
-    `classes` are in label order, which gives them the marks that they have in the picture.
+    `classes` are in label order, which gives them the markers that they have in the picture.
     """
 
-    def marks(rows: pd.DataFrame, name: str, **marker: object) -> go.Scatter:
+    def scatter(rows: pd.DataFrame, name: str, **marker: object) -> go.Scatter:
         return go.Scatter(
             x=rows.x.round(4).tolist(),
             y=rows.y.round(4).tolist(),
             customdata=rows.index.tolist(),
-            text=[f"{inert(row.name)}<br>{inert(row.label)}" for row in rows.itertuples()],
+            text=[f"{escaped(row.name)}<br>{escaped(row.label)}" for row in rows.itertuples()],
             hoverinfo="text",
             mode="markers",
             name=name,
@@ -35,7 +35,9 @@ def map_chart(points: pd.DataFrame, colour: str, classes: Sequence[str]) -> go.F
         for label, rows in points.groupby("label"):
             group = scales.class_group(order.index(label), label) if label else scales.NO_GROUP
             symbol = _SYMBOLS.get(group["shape"], group["shape"])
-            traces.append(marks(rows, inert(group["name"]), symbol=symbol, color=group["colour"]))
+            traces.append(
+                scatter(rows, escaped(group["name"]), symbol=symbol, color=group["colour"])
+            )
     else:
         rows = points.sort_values(colour, na_position="first")
         scale = {
@@ -43,7 +45,7 @@ def map_chart(points: pd.DataFrame, colour: str, classes: Sequence[str]) -> go.F
             "cmin": 0,
             "colorbar": {"thickness": 10},
         }
-        traces = [marks(rows, colour, color=significant(rows[colour].to_numpy(float)), **scale)]
+        traces = [scatter(rows, colour, color=significant(rows[colour].to_numpy(float)), **scale)]
     hidden = {"visible": False}
     layout = {"height": 380, "margin": dict.fromkeys("lrtb", 4), "xaxis": hidden, "yaxis": hidden}
     return go.Figure(traces, layout | {"legend": {"orientation": "h", "y": 0}, "dragmode": "pan"})

@@ -90,6 +90,23 @@ def test_ppi_is_unpacked_from_its_archive(bare, toy_ppi, monkeypatch):
         assert len(gatviz.load_dataset("ppi")) == 5
 
 
+@pytest.mark.parametrize("content", [b"not an archive", b"PK\x05\x06" + bytes(18)])
+def test_a_broken_or_empty_archive_leaves_nothing(bare, tmp_path, content):
+    with mirror(lambda _: content) as server:
+        bare(server)
+        with pytest.raises(gatviz.GatvizError, match="zip arrived damaged"):
+            gatviz.load_dataset("ppi")
+    assert files_under(tmp_path) == []
+
+
+def test_a_download_is_as_readable_as_any_new_file(bare, tmp_path):
+    with mirror(lambda _: made_up_esol()) as server:
+        bare(server)
+        gatviz.load_dataset("esol")
+    (tmp_path / "new").touch()
+    assert next(tmp_path.rglob("*.csv")).stat().st_mode == (tmp_path / "new").stat().st_mode
+
+
 def test_no_network_says_what_to_do(monkeypatch, capsys):
     monkeypatch.delenv("GATVIZ_DATA", raising=False)
     assert main(["fetch", "cora"]) == 1

@@ -1,11 +1,10 @@
 """Finding a benchmark's raw files, and downloading them when they are nowhere."""
 
 import contextlib
-import hashlib
 import os
-import shutil
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from gatviz.catalogue.datasets import DatasetRow, Source
@@ -14,6 +13,7 @@ from gatviz.core.paths import cache_dir, raw_data_dir
 from gatviz.core.progress import Progress
 
 TIMEOUT_SECONDS = 20
+CHUNK_BYTES = 2**17
 
 
 def download_dir(source: Source) -> Path:
@@ -40,19 +40,23 @@ def download(source: Source, folder: Path, progress: Progress) -> None:
     mirror = os.environ.get("GATVIZ_MIRROR", "").rstrip("/")
     folder.mkdir(parents=True)
     for index, (file, url) in enumerate(source.urls.items()):
-        address = f"{mirror}/{source.path}/{file}" if mirror else url
 
         def report(share: float, index: int = index) -> None:
             progress(
                 f"Downloading {source.pyg_name or source.root}", (index + share) / len(source.urls)
             )
 
-        _fetch(address, folder / file, report)
-        expected = source.sha256.get(file)
-        if expected and hashlib.sha256((folder / file).read_bytes()).hexdigest() != expected:
-            raise DownloadError(f"{file} arrived damaged (its checksum is wrong)")
+        report(0.0)
+        with _as_download_error(file):
+            address = f"{mirror}/{source.path}/{file}" if mirror else url
+            _retrieve(address, folder / file, source, _ProgressBar(report))
         if source.unpacked:
-            _unpack(folder / file, source.unpacked)
+            (folder / file).unlink()
+            if not all((folder / member).is_file() for member in source.unpacked):
+                raise DownloadError(f"{file} arrived damaged")
+    for path in map(folder.joinpath, source.files):
+        # pooch leaves a file to its owner alone, and a class may share one cache.
+        path.chmod(folder.stat().st_mode & 0o666)
 
 
 class DownloadError(Exception):
@@ -67,34 +71,54 @@ class DownloadError(Exception):
         )
 
 
-def _fetch(url: str, path: Path, report: Callable[[float], None]) -> None:
+@dataclass
+class _ProgressBar:
+    """The part of tqdm's interface that pooch calls."""
+
+    report: Callable[[float], None]
+    total: int = 0
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        self.done += size
+        self.report(min(self.done / self.total, 1.0) if self.total else 0.0)
+
+    def reset(self) -> None:
+        """pooch resets a bar only to fill it, which `update` then does from anywhere."""
+
+    def close(self) -> None:
+        pass
+
+
+def _retrieve(url: str, path: Path, source: Source, bar: _ProgressBar) -> None:
+    import pooch
+
+    # Its log would print each address and checksum over our progress bar.
+    pooch.get_logger().setLevel("WARNING")
+    pooch.retrieve(
+        url,
+        source.sha256.get(path.name),
+        path.name,
+        path.parent,
+        processor=pooch.Unzip(list(source.unpacked), ".") if source.unpacked else None,
+        downloader=pooch.HTTPDownloader(bar, CHUNK_BYTES, timeout=TIMEOUT_SECONDS),
+    )
+
+
+@contextlib.contextmanager
+def _as_download_error(file: str) -> Iterator[None]:
     import requests
 
-    report(0.0)
     try:
-        with (
-            requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as reply,
-            path.open("wb") as out,
-        ):
-            reply.raise_for_status()
-            size = int(reply.headers.get("Content-Length", 0))
-            for chunk in reply.iter_content(1 << 17):
-                out.write(chunk)
-                report(min(out.tell() / size, 1.0) if size else 0.0)
+        yield
     except requests.HTTPError as error:
-        raise DownloadError(f"the server answered {reply.status_code} for {path.name}") from error
+        status = error.response.status_code
+        raise DownloadError(f"the server answered {status} for {file}") from error
     except (requests.ConnectionError, requests.Timeout) as error:
         raise DownloadError("the server could not be reached") from error
     except requests.RequestException as error:
-        raise DownloadError(f"the transfer of {path.name} was cut off") from error
-
-
-def _unpack(archive: Path, files: tuple[str, ...]) -> None:
-    try:
-        with zipfile.ZipFile(archive) as opened:
-            for file in files:
-                with opened.open(file) as packed, (archive.parent / file).open("wb") as out:
-                    shutil.copyfileobj(packed, out)
-    except (zipfile.BadZipFile, KeyError) as error:
-        raise DownloadError(f"{archive.name} arrived damaged") from error
-    archive.unlink()
+        raise DownloadError(f"the transfer of {file} was cut off") from error
+    except zipfile.BadZipFile as error:
+        raise DownloadError(f"{file} arrived damaged") from error
+    except ValueError as error:
+        raise DownloadError(f"{file} arrived damaged (its checksum is wrong)") from error

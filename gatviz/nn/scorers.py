@@ -63,8 +63,8 @@ class Scorer(nn.Module):
     def describe(self, incoming: Incoming) -> Derivation:
         """How one receiver's scores come about. By default, just the scores."""
         says = "This scorer learns nothing: its scores are fixed."
-        if list(self.parameters()):
-            says = "The scorer gives each sender one number."
+        if len(incoming.all_keys):
+            says = "The scorer compares the centre's query with each sender's key."
         return Derivation("e_ij", says, ["e =", Operand(to_numpy(incoming.scores), "edge")])
 
     def by_head(self, rows: Tensor) -> Tensor:

@@ -1,11 +1,14 @@
 """The layer's output, recomputed from nothing but the numbers on display."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 import gatviz
 from gatviz.catalogue.scorers import SCORERS
+from gatviz.nn.scorers import Scorer
 from tests.graphs import awkward_graph, small_model
 
 CLOSE = {"atol": 5e-3, "rtol": 5e-3}
@@ -58,6 +61,25 @@ def test_the_displayed_numbers_give_the_output(scorer, edge_features):
         output = np.concatenate(heads) if layer == 0 else np.mean(heads, 0) + numbers(merge[-1])[1]
         np.testing.assert_allclose(output, expected, **CLOSE)
         np.testing.assert_allclose(merge[-1]["vector"], expected, **CLOSE)
+
+
+class Nearest(Scorer):
+    def queries_and_keys(self, h, z, block):
+        return block.keep_receivers(z), z
+
+    def forward(self, queries, keys, block):
+        return -(queries[block.edges.receivers] - keys[block.edges.senders]).square().sum(-1)
+
+
+def test_a_new_scorer_has_steps_without_describing_itself(monkeypatch):
+    monkeypatch.setitem(SCORERS, "gat", replace(SCORERS["gat"], definition=f"{__name__}:Nearest"))
+    data = awkward_graph("directed", 1)
+    attention = gatviz.record(small_model(data, "gat"), data)
+    project, score, *_ = gatviz.draw(attention, 3, steps=(0, 1)).scene["steps"]["steps"]
+    values = {line["label"]: numbers(line)[0] for line in project["own"]}
+    expected = [-np.square(value - values["3"]).sum() for value in values.values()]
+    np.testing.assert_allclose([numbers(line)[0][0] for line in score["own"]], expected, **CLOSE)
+    assert "fixed" not in score["says"]
 
 
 def test_a_hubs_sums_stay_exact(dataset):

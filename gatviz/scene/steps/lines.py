@@ -1,5 +1,6 @@
 """The lines that a step is written in, and which senders get one."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ class ShownSender(NamedTuple):
     name: str
 
 
-class TracedHead(NamedTuple):
+@dataclass(frozen=True)
+class TracedHead:
     """One head of a trace. A hub's lesser senders share one line, so that every sum stays exact."""
 
     trace: LayerTrace

@@ -20,8 +20,11 @@ import torch
 import gatviz
 from gatviz.analysis.attribution.methods import BY_GRADIENT, Prediction, attributions
 from gatviz.analysis.evaluation.faithfulness import METHODS, auroc
-from gatviz.core.config import Task
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
+from gatviz.core.levels import GRAPH
+from gatviz.core.objectives import CLASSES
 from gatviz.core.paths import raw_data_dir
+from gatviz.core.tasks import Task
 from gatviz.data.dataset import Dataset, Split
 from gatviz.data.molecules.build import benchmark_molecules
 from gatviz.nn.model import Model
@@ -39,7 +42,7 @@ def load(folder: Path) -> tuple[Dataset, Truths]:
     rows, smiles = list(map(json.loads, lines)), pd.read_csv(folder / f"{name}_smiles.csv").smiles
     # The CSV has a label too, which is not the target.
     labels = torch.tensor([row["y"] for row in rows])
-    data = benchmark_molecules(name, Task("graph", "classes", "auc", ("No", "Yes")), smiles, labels)
+    data = benchmark_molecules(name, Task(GRAPH, CLASSES, "auc", ("No", "Yes")), smiles, labels)
     assert [len(data.node_range(k)) for k in range(len(data))] == [row["num_atoms"] for row in rows]
     with np.load(folder / f"{name}_traintest_indices.npz") as given:
         train, test = (
@@ -58,7 +61,7 @@ def mean_aurocs(
     rows = []
     for start in range(0, len(graphs), AT_ONCE):
         chunk = graphs[start : start + AT_ONCE]
-        predictions = [Prediction(model, data, graph, output=1) for graph in chunk]
+        predictions = [Prediction(GatvizAdapter(model, data), graph, output=1) for graph in chunk]
         answers = attributions(
             predictions, gradients=[name for name in methods if name in BY_GRADIENT]
         )

@@ -14,7 +14,8 @@ from gatviz.core.config import Architecture
 from gatviz.core.edges import SparseRows
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split
-from gatviz.training.objectives import Objective, score
+from gatviz.training.labels import StandardUnits
+from gatviz.training.metrics import score
 from gatviz.training.plan import Plan
 
 
@@ -153,17 +154,15 @@ class Peer:
                 int(self.network.embed is None and isinstance(data.graph.features, SparseRows)) :
             ]:
                 block.compile(dynamic=len(data) > 1)
-        recipe, self.labels = plan.recipe, data.labels.to(device)
+        recipe, units = plan.recipe, StandardUnits(plan.config.task, data.labels)
+        self.labels = units.standardised(data.labels).to(device)
         self.optimiser = torch.optim.Adam(
             self.network.parameters(),
             recipe.rate,
             weight_decay=recipe.weight_decay,
             fused=tuned or None,
         )
-        self.objective, self.split = (
-            Objective(plan.config.task, self.labels, recipe.robust),
-            get_split(data, plan.split),
-        )
+        self.objective, self.split = plan.config.task.objective, get_split(data, plan.split)
         graphs = [self._graph(data, index, tuned) for index in range(len(data))]
         self.whole = graphs[0] if len(data) == 1 else None
         if self.whole is None:
@@ -182,7 +181,7 @@ class Peer:
         self.network.train()
         for outputs, labels in self._predictions(0):
             self.optimiser.zero_grad()
-            self.objective.loss(outputs, labels).backward()
+            self.objective.loss(outputs, labels, self.plan.recipe.robust).backward()
             if self.plan.recipe.clip:
                 nn.utils.clip_grad_norm_(self.network.parameters(), 1)
             self.optimiser.step()

@@ -15,7 +15,7 @@ import torch
 
 import gatviz
 from benchmarks.timing import p95, peak_megabytes, seconds
-from gatviz.attention.recording import record_around
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.catalogue.datasets import dataset_row
 from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.data.benchmarks.skewed import skewed
@@ -28,7 +28,9 @@ CLICKS, EPOCHS = 40, 10
 def click(model: Model, twin: Model, data: Dataset, node: int) -> str:
     """The server's work for one click."""
     beside = gatviz.record(twin, data, nodes=[node])
-    return json.dumps(gatviz.draw(record_around(model, data, node), node, twin=beside).scene)
+    return json.dumps(
+        gatviz.draw(GatvizAdapter(model, data).run_around(node), node, twin=beside).scene
+    )
 
 
 def table_line(nodes: int | None, device: str) -> str:

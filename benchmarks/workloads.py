@@ -10,8 +10,10 @@ import torch
 
 import gatviz
 from gatviz.catalogue.datasets import dataset_row
-from gatviz.core.config import Task
 from gatviz.core.graph import Graph
+from gatviz.core.levels import NODE
+from gatviz.core.objectives import CLASSES
+from gatviz.core.tasks import Task
 from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.data.dataset import Dataset, Split, schema_of
 from gatviz.training.plan import Plan, make_plan
@@ -71,7 +73,7 @@ def _ppi() -> tuple[Dataset, Plan]:
 
 def _large(scorer: str) -> tuple[Dataset, Plan]:
     graph = _random_graph(170_000, 2_300_000, 128)
-    task = Task("node", "classes", "accuracy", tuple(map(str, range(40))))
+    task = Task(NODE, CLASSES, "accuracy", tuple(map(str, range(40))))
     data = _labelled(graph, task, graph.features.to_dense()[:, :40].argmax(1), 0.5)
     plain = dict.fromkeys(("dropout", "weight_dropout", "value_dropout"), 0.0)
     return _plan(data, scorer, "paper", channels=16, **plain)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gatviz.data.benchmarks.loading import load_dataset
     from gatviz.data.read import read
     from gatviz.data.targets.choose import with_target
-    from gatviz.render.figure import draw
+    from gatviz.explorer.draw import draw
     from gatviz.training.checkpoints import load_model
     from gatviz.training.train import train
 
@@ -41,7 +41,7 @@ __all__ = [
 
 _HOMES = {
     "Change": "gatviz.core.interventions",
-    "draw": "gatviz.render.figure",
+    "draw": "gatviz.explorer.draw",
     "load_dataset": "gatviz.data.benchmarks.loading",
     "load_model": "gatviz.training.checkpoints",
     "predict": "gatviz.analysis.predictions",

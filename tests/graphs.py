@@ -3,7 +3,10 @@
 import torch
 from torch_geometric.data import Data
 
-from gatviz.core.config import Architecture, ModelConfig, Task
+from gatviz.core.config import Architecture, ModelConfig
+from gatviz.core.levels import Level
+from gatviz.core.objectives import CLASSES
+from gatviz.core.tasks import Task
 from gatviz.data.pyg.convert import as_dataset
 from gatviz.nn.blocks import receptive_field
 from gatviz.nn.model import Model
@@ -47,7 +50,7 @@ def scramble(module, seed):
 
 
 def small_model(data, scorer, level="node", seed=0, **architecture):
-    task = Task(level, "classes", "accuracy", ("a", "b", "c"))
+    task = Task(Level.choices()[level], CLASSES, "accuracy", ("a", "b", "c"))
     architecture = Architecture(**{"heads": 3, "channels": 4, "output_heads": 2, **architecture})
     return scramble(Model(ModelConfig(scorer, architecture, as_dataset(data).schema, task)), seed)
 

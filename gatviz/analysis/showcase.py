@@ -1,98 +1,52 @@
-"""A first look at a model: how flat it is, and which node is worth opening.
-
-Both use validation examples only.
-"""
+"""Which node is worth opening first. It is chosen among validation examples only."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.attention.record import Attention
-from gatviz.attention.recording import SURVEY_EDGES, record
-from gatviz.data.dataset import Dataset
-from gatviz.data.splits import get_split, split_names
-from gatviz.nn.budget import affordable
-from gatviz.nn.distance import head_distances
-from gatviz.nn.model import Model
+from gatviz.analysis.statistics.sharpest import LEGIBLE, merit, sharpest_node
+from gatviz.attention.adapters.adapter import Adapter
+from gatviz.core.config import Card
+from gatviz.data.dataset import Dataset, Split
+from gatviz.data.splits import split_for
 
 SAMPLE = 500
-# Senders, the self-loop included, that make a picture both interesting and legible.
-LEGIBLE = range(6, 13)
 
 
-def validation_sample(data: Dataset, split: str, layers: int = 1) -> Tensor:
-    """Up to `SAMPLE` examples, evenly spread over the validation set."""
-    names = split_names(data)
-    examples = get_split(data, split if split in names else names[0]).val
-    examples = examples[:: -(-len(examples) // SAMPLE)]
-    if data.task is None or data.task.level == "graph":
-        return examples
-    order = torch.from_numpy(np.random.default_rng(0).permutation(len(examples)))
-    return affordable(data.graph, examples[order], layers, SURVEY_EDGES).sort().values
-
-
-@torch.no_grad()
-def layer_distances(model: Model, data: Dataset) -> list[float]:
-    """Each layer's mean distance from uniform, over the validation sample's receptive field."""
-    examples = validation_sample(data, model.provenance.split, len(model.heads)).to(model.device)
-    batch = model.batch(model.adapt(data.graph), examples)
-    layers = zip(model(batch).layers, batch.blocks, strict=True)
-    return [float(head_distances(layer.weights, block.edges).mean()) for layer, block in layers]
-
-
-def showcase_node(model: Model, twin: Model | None, data: Dataset, graph: int = 0) -> int:
+def showcase_node(adapter: Adapter, twin: Adapter | None, graph: int = 0) -> int:
     """A legible node with sharp attention; if there is one, where it is right and GCN is wrong."""
-    span = data.node_range(graph)
-    if data.task is None or data.labels is None or data.task.level == "graph":
-        return sharpest_node(record(model, data, graph=graph))
-    pool = (
-        validation_sample(data, model.provenance.split, len(model.heads))
-        if len(data) == 1
-        else data.labelled()
-    )
+    data, span = adapter.data, adapter.data.node_range(graph)
+    if data.task is None or data.task.level.pooled:
+        return sharpest_node(adapter.run(graph))
+    pool = _validation_nodes(adapter, adapter.config.card) if len(data) == 1 else data.labelled()
     nodes = (pool[(pool >= span.start) & (pool < span.stop)] - span.start).tolist() or [0]
-    attention = record(model, data, graph=graph, nodes=nodes)
-    if data.task.objective != "classes":
+    attention = adapter.run(graph, np.array(nodes))
+    right = data.task.objective.correct(attention.outputs, attention.labels)
+    if right is None:
         return sharpest_node(attention)
-    classes = data.labels.numpy()[span.start : span.stop]
-    right = attention.outputs.argmax(1) == classes[nodes]
-    merit = _merit(attention, classes) + right
+    merits = merit(attention, attention.naming.classes) + right
     if twin:
-        guesses = record(twin, data, graph=graph, nodes=nodes).outputs.argmax(1)
-        merit += right & (guesses != classes[nodes])
-    return int(attention.nodes[merit.argmax()])
+        guesses = twin.run(graph, attention.nodes).outputs
+        merits += right > data.task.objective.correct(guesses, attention.labels)
+    return int(attention.nodes[merits.argmax()])
 
 
-def sharpest_node(attention: Attention) -> int:
-    """The recorded node, legible if any is, that most favours some of its neighbours."""
-    return int(attention.nodes[_merit(attention).argmax()])
-
-
-def plain_node(data: Dataset, split: str) -> tuple[int, int]:
+def plain_node(data: Dataset, split: Split) -> tuple[int, int]:
     """A graph and a legible node in it, chosen before there is a model."""
     assert data.task
-    sample, parts = validation_sample(data, split), data.graph.ptr
-    nodes = data.graph.nodes_of(sample)[1] if data.task.level == "graph" else sample
+    nodes = data.task.level.nodes_of(data.graph, _evenly_spread(split.val))
     node = nodes[(data.graph.edges.degrees[nodes] - sum(LEGIBLE) // len(LEGIBLE)).abs().argmin()]
-    graph = int(torch.bucketize(node, parts[1:], right=True))
-    return graph, int(node - parts[graph])
+    graph = int(data.graph.graph_of(node))
+    return graph, int(node - data.graph.ptr[graph])
 
 
-def _merit(attention: Attention, classes: np.ndarray | None = None) -> np.ndarray:
-    """For each recorded node: the most that a head favours its neighbours, plus 3 if it is legible.
+def _validation_nodes(adapter: Adapter, card: Card | None) -> Tensor:
+    split = split_for(adapter.data, card)
+    sample = _evenly_spread(split.val if split else adapter.data.labelled()).numpy()
+    return torch.from_numpy(
+        np.sort(adapter.affordable(np.random.default_rng(0).permutation(sample)))
+    )
 
-    Weight that moves to the self-loop does not count, since it makes a dull picture. Given
-    classes, only that head's favour to the node's own class counts.
-    """
-    size, favours, merits = attention.num_nodes, [], []
-    for layer in attention.layers:
-        senders, receivers = layer.senders, layer.receivers
-        degrees = np.bincount(receivers, minlength=size)
-        alike = True if classes is None else classes[senders] == classes[receivers]
-        for weights in layer.weights.T:
-            excess = np.maximum(weights - 1 / degrees[receivers], 0) * (senders != receivers)
-            favours.append(np.bincount(receivers, excess, size))
-            merits.append(
-                np.bincount(receivers, excess * alike, size) + 3 * np.isin(degrees, LEGIBLE)
-            )
-    return np.array(merits)[np.argmax(favours, 0), np.arange(size)][attention.nodes]
+
+def _evenly_spread(examples: Tensor) -> Tensor:
+    return examples[:: max(-(-len(examples) // SAMPLE), 1)]

@@ -1,18 +1,21 @@
-"""The frozen record of one forward pass."""
+"""The frozen record of one forward pass. It is data alone, and holds no model."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+import torch
 
 from gatviz.catalogue.datasets import DATASETS
-from gatviz.core.config import Card, ModelConfig, Task
+from gatviz.core.config import Card
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
 from gatviz.core.interventions import Changes
+from gatviz.core.tasks import Task
 from gatviz.data.dataset import Dataset
 from gatviz.data.naming import Naming
 from gatviz.data.pyg.convert import GIVEN
@@ -21,8 +24,26 @@ if TYPE_CHECKING:
     import pandas as pd
     from torch import Tensor
 
-    from gatviz.attention.foreign import Foreign
-    from gatviz.nn.model import Model
+
+class EdgeOrigin(IntEnum):
+    DATA = 0
+    PLANTED = 1  # a random edge, added on purpose
+    FILLER = 2  # a pair that is no edge, in attention over all pairs
+    MODEL = 3  # an edge that a user's model made for itself
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    """What statistics and pictures need to know about the model behind a record."""
+
+    title: str
+    task: Task
+    heads: tuple[int, ...]  # how many each layer has
+    card: Card | None = None  # if gatviz trained it
+    softmax: bool = True  # false for GCN, whose weights are fixed and do not sum to 1
+    all_pairs: bool = False
+    residual: bool = False
+    uses_edge_features: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +58,7 @@ class LayerAttention:
     scores: np.ndarray  # [edges, heads]
     weights: np.ndarray  # [edges, heads]
     gcn: np.ndarray  # [edges], GCN's raw weight
-    added: np.ndarray  # [edges], true for a planted edge, or a pair that is not an edge
+    origin: np.ndarray  # [edges], an EdgeOrigin
     nodes: np.ndarray  # [nodes], the nodes that have a value
     values: np.ndarray  # [nodes, heads, channels]
 
@@ -46,7 +67,7 @@ class LayerAttention:
         return self.weights.shape[1]
 
     def only(self, kept: np.ndarray) -> LayerAttention:
-        names = ("senders", "receivers", "scores", "weights", "gcn", "added")
+        names = ("senders", "receivers", "scores", "weights", "gcn", "origin")
         places = np.flatnonzero(kept)
         return replace(self, **{name: getattr(self, name)[places] for name in names})
 
@@ -60,15 +81,17 @@ class Attention:
 
     data: Dataset
     graph: int | None
-    config: ModelConfig
-    card: Card | None
+    config: ModelSummary
     layers: tuple[LayerAttention, ...]
     nodes: np.ndarray  # [nodes], those that the last layer computed
     node_outputs: np.ndarray  # [nodes, outputs]; in a graph task, their shares of the sum
     outputs: np.ndarray  # [nodes, outputs], or one row in a graph task
-    model: Model | Foreign  # so that an analysis can run it again
     changes: Changes = ()
     skip: np.ndarray | None = None  # [nodes, width], the last layer's skip connection
+
+    @property
+    def card(self) -> Card | None:
+        return self.config.card
 
     @cached_property
     def naming(self) -> Naming:
@@ -86,9 +109,12 @@ class Attention:
     @cached_property
     def examples(self) -> np.ndarray:
         """For each row of `outputs`, its node or graph in the whole data set."""
-        if self.config.task.level == "node":
-            return self.nodes + self.naming.span.start
-        return np.unique(self.naming.locate(self.nodes)[0])
+        return np.unique(self.examples_of(self.nodes))
+
+    def examples_of(self, nodes: np.ndarray) -> np.ndarray:
+        """For each node, the example of the whole data set that it is or belongs to."""
+        overall = torch.from_numpy(nodes + self.naming.span.start)
+        return self.config.task.level.examples_of(self.data.graph, overall).numpy()
 
     @property
     def fits_labels(self) -> bool:
@@ -96,7 +122,7 @@ class Attention:
         ours, theirs = self.config.task, self.data.task
         if theirs is None or self.data.labels is None:
             return False
-        unnamed = GIVEN in (self.data.name, self.config.schema.name)
+        unnamed = GIVEN in (self.data.name, self.card and self.card.dataset)
         alike = (
             len(ours.outputs) == len(theirs.outputs) if unnamed else ours.outputs == theirs.outputs
         )
@@ -114,17 +140,21 @@ class Attention:
         row = DATASETS.get(self.card.dataset) if self.card else None
         return row.substructure if row else ""
 
+    def true_nodes(self, graph: int) -> set[int]:
+        """The nodes of one of the data's graphs that are known to decide its label."""
+        return self.data.domain.matching_nodes(graph, self.substructure)
+
     @property
     def prediction(self) -> np.ndarray:
         """`outputs` as probabilities, or as quantities in the task's unit."""
-        return as_prediction(self.outputs, self.config.task)
+        return self.config.task.objective.prediction(self.outputs)
 
     def index_of(self, node: int | str | None) -> int | None:
         return None if node is None else self.naming.find(node)
 
     def row_of(self, node: int | None) -> int:
         """A node's row in `outputs`. A graph task has just one."""
-        if self.config.task.level == "graph":
+        if self.config.task.level.pooled:
             if self.graph is None:
                 raise GatvizError("This needs a record of one graph. Use gatviz.record.")
             return 0
@@ -160,14 +190,7 @@ class Attention:
     def __repr__(self) -> str:
         heads = ", ".join(str(layer.heads) for layer in self.layers)
         where = f"{len(self.nodes):,} node(s) of {self.data.name}"
-        return f"Attention({self.config.scorer} on {where}; heads by layer: {heads})"
-
-
-def as_prediction(outputs: np.ndarray, task: Task) -> np.ndarray:
-    logits = outputs.astype(np.float64)
-    if task.objective == "classes":
-        return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
-    return np.exp(-np.logaddexp(0, -logits)) if task.objective == "multilabel" else logits
+        return f"Attention({self.config.title} on {where}; heads by layer: {heads})"
 
 
 def frozen(tensor: Tensor) -> np.ndarray:

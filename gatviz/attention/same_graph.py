@@ -22,7 +22,7 @@ def check_same_graph(attention: Attention, other: Attention | None, argument: st
     ours, theirs = attention.data.schema, other.data.schema
     comparable = (ours, ours.encoding) == (theirs, theirs.encoding)
     if len(names) > 1 or not _same(first, second, comparable):
-        noun = "molecule" if attention.data.molecules else "graph"
+        noun = attention.data.domain.graph_noun
         raise GatvizError(
             f"{argument} is a record of another {noun}, or of one numbered differently. Models "
             "can be compared only on the same graph. Record both on it."
@@ -30,12 +30,9 @@ def check_same_graph(attention: Attention, other: Attention | None, argument: st
 
 
 def _names(attention: Attention, whole: bool) -> tuple[str, ...]:
-    names, span = attention.data.node_names, attention.naming.span
-    if attention.naming.molecule and not whole:
-        from rdkit import Chem
-
-        return (Chem.MolToSmiles(attention.naming.molecule),)
-    return tuple(names if whole else names[span.start : span.stop])
+    if whole or attention.graph is None:
+        return tuple(attention.data.node_names)
+    return attention.data.domain.identity(attention.graph, attention.naming.span)
 
 
 def _same(first: Graph, second: Graph, with_features: bool) -> bool:

@@ -20,8 +20,8 @@ def trace_layer(model: Model, graph: Graph, changes: Changes, node: int, layer: 
     """`graph` is one graph as the data has it, before `model.adapt`."""
     stage = model.stage(check_index(layer, len(model.heads), "layer"))
     graph = model.adapt(graph, changes)
-    example = node if model.config.task.level == "node" else 0
-    batch = model.batch(graph, torch.tensor([example], device=graph.device))
+    example = model.config.task.level.examples_of(graph, torch.tensor([node], device=graph.device))
+    batch = model.batch(graph, example)
     block, scorer = batch.blocks[layer], stage.layer.scorer
     cache = model(batch, intervene=intervention_for(changes)).layers[layer]
     row = int((block.keep_receivers(block.nodes) == node).nonzero())

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from gatviz.core.config import Task
 from gatviz.core.errors import look_up
+from gatviz.core.levels import GRAPH, NODE
+from gatviz.core.objectives import CLASSES, MULTILABEL, REGRESSION
+from gatviz.core.tasks import Task
 
 # Ends the name of a benchmark with as many random edges added as it has real ones.
 RANDOM_EDGES = "+random"
@@ -52,7 +54,7 @@ class DatasetRow:
 
 
 def _classes(*names: str) -> Task:
-    return Task("node", "classes", "accuracy", names)
+    return Task(NODE, CLASSES, "accuracy", names)
 
 
 def _under(url: str, *files: str) -> dict[str, str]:
@@ -99,11 +101,11 @@ def _molecule_net(name: str, file: str, rows: int) -> Source:
 
 
 def _quantity(name: str, unit: str) -> Task:
-    return Task("graph", "regression", "rmse", (name,), unit)
+    return Task(GRAPH, REGRESSION, "rmse", (name,), unit)
 
 
 def _yes_or_no(no: str, yes: str) -> Task:
-    return Task("graph", "classes", "auc", (no, yes))
+    return Task(GRAPH, CLASSES, "auc", (no, yes))
 
 
 _DRUG_LIKE = {"layers": 4, "norm": False, "dropout": 0.1, "weight_decay": 0.1, "batch_size": 64}
@@ -178,7 +180,7 @@ DATASETS = {
     "minesweeper": DatasetRow(
         "Minesweeper",
         "A synthetic 100 × 100 board. Half the cells show how many neighbours are mines.",
-        Task("node", "classes", "auc", ("Safe", "Mine")),
+        Task(NODE, CLASSES, "auc", ("Safe", "Mine")),
         {"residual": {}},
         source=_heterophilous("Minesweeper", 10_000),
         split="first standard",
@@ -186,7 +188,7 @@ DATASETS = {
     "tolokers": DatasetRow(
         "Tolokers",
         "11,758 crowd workers, with a million links and large hubs. Which were banned?",
-        Task("node", "classes", "auc", ("Not banned", "Banned")),
+        Task(NODE, CLASSES, "auc", ("Not banned", "Banned")),
         {"full": {"dropout": 0.1, "normalise": "none", "residual": True, "norm": True}},
         source=_heterophilous("Tolokers", 11_758),
         split="first standard",
@@ -224,7 +226,7 @@ DATASETS = {
     "ppi": DatasetRow(
         "PPI",
         "24 protein interaction graphs with 121 labels a protein. Test graphs are unseen.",
-        Task("node", "multilabel", "micro-f1", tuple(f"Label {k}" for k in range(121))),
+        Task(NODE, MULTILABEL, "micro-f1", tuple(f"Label {k}" for k in range(121))),
         {"inductive": {}},
         source=Source(
             "PPI", "", "PPI", "raw", {"ppi.zip": "https://data.dgl.ai/dataset/ppi.zip"}, 56_944,

@@ -2,7 +2,9 @@
 
 import math
 
-from gatviz.core.config import Card, Task
+from gatviz.core.config import Card
+from gatviz.core.tasks import Task
+from gatviz.core.wording import number_text
 
 METRICS = {
     "accuracy": "accuracy",
@@ -18,19 +20,6 @@ MAX_LISTED = 30
 
 def lower_is_better(metric: str) -> bool:
     return metric in ("rmse", "relative-rmse")
-
-
-def number_text(value: float, signed: bool = False, figures: int = 3) -> str:
-    """To significant figures, but with every whole digit. `dom.js` has the same rule."""
-    if not math.isfinite(value):
-        return "–"
-    if value == 0:
-        return "0"
-    digits, _, exponent = f"{abs(value):.{figures - 1}e}".partition("e")
-    power = int(exponent)
-    plain = f"{abs(value):,.{max(figures - 1 - power, 0)}f}"
-    size = plain if -4 < power < 10 else f"{digits}e{power}"
-    return (("-" if value < 0 else "+" * signed) + size).replace("-", "−")
 
 
 def score_text(metric: str, value: float) -> str:
@@ -63,6 +52,7 @@ def score_remarks(card: Card, task: Task) -> list[str]:
             "Relative RMSE is the mean of each RMSE over its target's standard deviation."
         )
     if any(math.isnan(own["test"]) for own in (card.metrics, *each.values())):
-        lack = "too few exact values" if task.objective == "regression" else "only one class"
-        scores.append(f"A score is {UNDEFINED} where the test set holds {lack}.")
+        scores.append(
+            f"A score is {UNDEFINED} where the test set holds {task.objective.unscorable}."
+        )
     return scores

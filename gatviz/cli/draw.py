@@ -4,7 +4,8 @@ import sys
 from argparse import Namespace
 
 from gatviz.analysis.showcase import showcase_node
-from gatviz.attention.recording import record, record_around
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
+from gatviz.attention.recording import record
 from gatviz.catalogue.datasets import base_name
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.cli.destination import checked_out
@@ -16,8 +17,9 @@ from gatviz.core.paths import atomic_write
 from gatviz.data.dataset import Dataset
 from gatviz.data.graphs.node_features import as_model_sees
 from gatviz.data.naming import Naming
+from gatviz.explorer.draw import draw
 from gatviz.nn.model import Model
-from gatviz.render.figure import ENDINGS, draw
+from gatviz.render.figure import ENDINGS
 from gatviz.render.spreadsheet import table_bytes
 from gatviz.training.checkpoints import load_model
 
@@ -30,7 +32,7 @@ def run(options: Namespace) -> None:
     for note in data.notes:
         if note not in read.notes:
             print(note, file=sys.stderr)
-    if data.fingerprint:
+    if data.file:
         from gatviz.data.targets.choose import labelled_for
 
         data = labelled_for(data, model.config.task)
@@ -43,10 +45,16 @@ def run(options: Namespace) -> None:
         _write_table(model, data, graph, node, options)
     else:
         twin = _shipped_twin(model, options.device)
-        node = showcase_node(model, twin, data, graph) if node is None else node
-        beside = record_around(twin, data, node, graph) if twin else None
+        node = (
+            showcase_node(
+                GatvizAdapter(model, data), GatvizAdapter(twin, data) if twin else None, graph
+            )
+            if node is None
+            else node
+        )
+        beside = GatvizAdapter(twin, data).run_around(node, graph) if twin else None
         view = {name: getattr(options, name) for name in ("layer", "head", "hops", "beside")}
-        main = record_around(model, data, node, graph, as_changes(options.changes))
+        main = GatvizAdapter(model, data).run_around(node, graph, as_changes(options.changes))
         draw(main, node, twin=beside, **view).save(options.out)
     print(f"Wrote {options.out}", file=sys.stderr)
 
@@ -71,7 +79,7 @@ def _write_table(
 
 
 def _default_model(data: Dataset) -> str:
-    for dataset in ("esol",) if data.molecules else (data.name, base_name(data.name)):
+    for dataset in (data.domain.default_benchmark or data.name, base_name(data.name)):
         if f"{dataset}-gatv2" in SHIPPED:
             return f"{dataset}-gatv2"
     raise GatvizError(

@@ -8,19 +8,14 @@ from datetime import datetime
 from tqdm import tqdm
 
 from gatviz.catalogue.datasets import dataset_title
-from gatviz.catalogue.metrics import (
-    number_text,
-    score_heading,
-    score_remarks,
-    score_text,
-    stated_score,
-)
+from gatviz.catalogue.metrics import score_heading, score_remarks, score_text, stated_score
 from gatviz.catalogue.recipes import SETTINGS
 from gatviz.catalogue.scorers import model_title
 from gatviz.catalogue.shipped import SUFFIX
 from gatviz.cli.destination import checked_out
 from gatviz.cli.source import open_source
 from gatviz.core.paths import check_destination, state_dir
+from gatviz.core.wording import number_text
 from gatviz.nn.model import Model
 from gatviz.training.run import Epoch
 from gatviz.training.train import Interrupted, train
@@ -62,7 +57,7 @@ def _save_and_report(model: Model, options: Namespace) -> None:
 
 def _train_with_progress(options: Namespace) -> Model:
     data, given = open_source(options), dict(vars(options))
-    if data.fingerprint:
+    if data.file:
         from gatviz.data.targets.choose import with_target
 
         read, data = data, with_target(data, options.target, options.kind)

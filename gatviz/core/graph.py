@@ -29,8 +29,8 @@ class Graph:
     gcn: Tensor  # [edges], GCN's fixed weight 1 / sqrt(d_i d_j)
     ptr: Tensor  # [graphs + 1], the first node of each graph
     edge_features: Tensor | None = None  # [edges, features]
-    # [edges], true for edges that the data does not have: planted ones, or all-pairs filler.
-    added: Tensor | None = None
+    planted: Tensor | None = None  # [edges], true for random edges that were added on purpose
+    filler: Tensor | None = None  # [edges], in an all-pairs graph: true for a pair that is no edge
     # [nodes], in a cut of a larger graph: how many edges into each node it leaves out.
     left_out: Tensor | None = None
 
@@ -87,6 +87,9 @@ class Graph:
     def _copies(self) -> dict[torch.device, Graph]:
         return {}
 
+    def graph_of(self, nodes: Tensor) -> Tensor:
+        return torch.bucketize(nodes.contiguous(), self.ptr[1:], right=True)
+
     def nodes_of(self, graphs: Tensor) -> tuple[Tensor, Tensor]:
         """The nodes of these graphs: where each starts among them, and their indices."""
         starts = self.ptr[graphs]
@@ -125,7 +128,9 @@ class Graph:
         return replace(self._on(edges, kept), left_out=self.edges.degrees - degrees)
 
     def _on(self, edges: Edges, kept: Tensor) -> Graph:
-        of_edges = {"gcn": self.gcn, "edge_features": self.edge_features, "added": self.added}
+        of_edges = {
+            name: getattr(self, name) for name in ("gcn", "edge_features", "planted", "filler")
+        }
         rows: dict[str, Any] = {k: v[kept] for k, v in of_edges.items() if v is not None}
         return replace(self, edges=edges, **rows)
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gatviz.core.arguments import checked, conform
-from gatviz.core.errors import GatvizError, look_up
+from gatviz.core.errors import GatvizError, check_index, look_up
 
 # Each kind, with what its numbers stand for.
 KINDS = {
@@ -81,3 +81,11 @@ def as_changes(given: Iterable[Change | str] | Change | str) -> Changes:
 
 def numbers_of(changes: Changes, kind: str) -> list[tuple[int, ...]]:
     return [change.numbers for change in changes if change.kind == kind]
+
+
+def check_changes(changes: Changes, nodes: int, heads: Sequence[int]) -> None:
+    """`heads` counts each layer's."""
+    for change in changes:
+        for noun, number in zip(KINDS[change.kind], change.numbers, strict=True):
+            count = heads[change.numbers[0]] if noun == "head" else len(heads)
+            check_index(number, nodes if noun == "node" else count, noun)

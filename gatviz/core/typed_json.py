@@ -6,6 +6,8 @@ from functools import cache
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
+from gatviz.core.named import Named
+
 
 class UnknownError(ValueError):
     """A field or a choice that these classes do not have, though later ones might."""
@@ -23,6 +25,9 @@ def from_json(hint: Any, value: Any, place: str) -> Any:
             return value
         if isinstance(value, str):
             raise UnknownError(f"{place} is {value[:40]!r}")
+    elif isinstance(hint, type) and issubclass(hint, Named):
+        choices = hint.choices()
+        return choices[from_json(Literal[tuple(choices)], value, place)]
     elif is_dataclass(hint) or is_typeddict(hint):
         if isinstance(value, dict):
             return _record(hint, value, place)

@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.core.config import Task
 from gatviz.core.errors import GatvizError, check_index
 from gatviz.core.graph import Graph
+from gatviz.core.objectives import NO_CLASS
 from gatviz.core.schema import Schema
+from gatviz.core.tasks import Task
 from gatviz.core.wording import listed
-from gatviz.data.readers.options import Preview
+from gatviz.data.domain import Domain
+from gatviz.data.source_file import SourceFile
 
 if TYPE_CHECKING:
     from rdkit.Chem import Mol
 
-NO_CLASS = -1
+
+_NO_FILE = SourceFile()
 
 
 class Split(NamedTuple):
@@ -63,20 +68,10 @@ class Dataset:
     # only by a bound. `labels` has NaN there, so that no score takes a bound for a value.
     bounds: Tensor | None = field(default=None, kw_only=True)
     splits: Mapping[str, Split] = field(default_factory=dict)  # those that came with it
-    graph_names: Sequence[str] = ()
-    node_names: Sequence[str] = ()
-    molecules: Sequence[Mol] = ()
-    vocabulary: Sequence[str] = ()
+    domain: Domain = field(default_factory=Domain)
+    file: SourceFile | None = None  # if a user brought it
     skipped: Sequence[Skipped] = ()
     notes: Sequence[str] = ()  # what a user should know about how it was read
-    # The rest is for users' files. A column has a text for each molecule, or each node.
-    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    feature_columns: Sequence[str] = ()
-    edge_weights: Tensor | None = None  # [edges], NaN where the file gives none
-    directed: bool = False
-    previews: Sequence[Preview] = ()  # one for each table that was read
-    split_column: str = ""  # the column that says which set each example is in
-    fingerprint: str = ""  # tells apart files of the same name
 
     def __len__(self) -> int:
         return self.graph.num_graphs
@@ -92,24 +87,52 @@ class Dataset:
         return [*map(str, self.skipped), *self.notes]
 
     @property
+    def molecules(self) -> Sequence[Mol]:
+        return self.domain.molecules
+
+    @property
+    def graph_names(self) -> Sequence[str]:
+        return self.domain.graph_names
+
+    @property
+    def node_names(self) -> Sequence[str]:
+        return self.domain.node_names
+
+    @property
+    def source(self) -> SourceFile:
+        """Its file, or a blank one."""
+        return self.file or _NO_FILE
+
+    @property
+    def columns(self) -> Mapping[str, Sequence[str]]:
+        return self.source.columns
+
+    @property
     def roles(self) -> dict[str, str]:
-        """The column that was taken for each role."""
-        split = {"split": self.split_column} if self.split_column else {}
-        return {role: name for each in self.previews for role, name in each.roles.items()} | split
+        return self.source.roles
+
+    @cached_property
+    def node_classes(self) -> np.ndarray:
+        """Each node's class, or NO_CLASS."""
+        task, classes = self.task, None
+        if task and self.labels is not None and not task.level.pooled:
+            classes = task.objective.class_of(self.labels)
+        return np.full(self.graph.num_nodes, NO_CLASS) if classes is None else classes
+
+    def with_file(self, **changes: Any) -> Dataset:
+        return replace(self, file=replace(self.source, **changes))
 
     def node_range(self, graph: int) -> range:
         """Where one graph's nodes stand among all nodes."""
-        index = check_index(graph, len(self), "molecule" if self.molecules else "graph")
+        index = check_index(graph, len(self), self.domain.graph_noun)
         return range(*self.graph.ptr[index : index + 2].tolist())
 
     def labelled(self) -> Tensor:
         """The examples that have a label or a bound, for any output."""
-        if self.labels is None:
+        if self.task is None or self.labels is None:
             return torch.empty(0, dtype=torch.long, device="cpu")
-        if not self.labels.is_floating_point():
-            return (self.labels != NO_CLASS).nonzero().flatten()
-        stated = self.labels if self.bounds is None else self.bounds.flatten(1)
-        return stated.isfinite().any(1).nonzero().flatten()
+        stated = self.labels if self.bounds is None else self.bounds
+        return self.task.objective.known(stated).nonzero().flatten()
 
 
 def schema_of(name: str, graph: Graph, version: int = 1) -> Schema:

@@ -68,7 +68,7 @@ def read(
         return read_text(source, options, _nodes(nodes))
     found, name = _from_object(source, options)
     data = _dataset(found, name, _nodes(nodes), options)
-    return replace(data, fingerprint=_fingerprint(*_contents(data)))
+    return data.with_file(fingerprint=_fingerprint(*_contents(data)))
 
 
 def names_a_file(source: str) -> bool:
@@ -82,7 +82,7 @@ def read_text(
     """Typed or pasted SMILES. Unlike `read`, this never opens a file."""
     found = Records(read_lines(plain_newlines(text), typed=True))
     data = _dataset(found, TYPED, nodes, options or ReadOptions())
-    return replace(data, fingerprint=_fingerprint(text.encode(errors="replace")))
+    return data.with_file(fingerprint=_fingerprint(text.encode(errors="replace")))
 
 
 def read_upload(
@@ -99,9 +99,9 @@ def read_upload(
         raise GatvizError(f"gatviz cannot read {upload.name}. It reads {', '.join(READERS)} files.")
     data = _dataset(READERS[upload.ending](upload, options), upload.name, nodes, options, progress)
     table = repr(list(nodes)).encode() if isinstance(nodes, Table) else nodes and nodes.content
-    parts = [upload.content, table or b"", repr(data.directed).encode()]
+    parts = [upload.content, table or b"", repr(data.source.directed).encode()]
     parts += [repr(choice).encode() for choice in options.choices.items()]
-    return replace(data, notes=(*notes, *data.notes), fingerprint=_fingerprint(*parts))
+    return replace(data, notes=(*notes, *data.notes)).with_file(fingerprint=_fingerprint(*parts))
 
 
 def _dataset(
@@ -122,7 +122,7 @@ def _dataset(
         raise GatvizError(f"{name} holds molecules, so the options for graphs do not apply.")
     else:
         data = gather(found, name, progress, None if found.preview else named)
-    options.check_used(name, data.previews)
+    options.check_used(name, data.source.previews)
     return with_split_column(data, options.columns.get("split"))
 
 
@@ -179,9 +179,9 @@ def _content_beside(source: str | os.PathLike[str]) -> Upload | None:
 
 def _contents(data: Dataset) -> list[bytes]:
     """What tells apart data that came from no file."""
-    texts = (data.node_names, data.graph_names, data.columns, data.directed)
+    texts = (data.node_names, data.graph_names, data.columns, data.source.directed)
     graph = data.graph
-    arrays = [graph.edge_index, graph.features.to_dense(), data.edge_weights]
+    arrays = [graph.edge_index, graph.features.to_dense(), data.source.edge_weights]
     return [repr(texts).encode(), *(each.numpy().tobytes() for each in arrays if each is not None)]
 
 

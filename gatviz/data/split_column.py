@@ -27,11 +27,11 @@ def with_split_column(data: Dataset, chosen: str | None) -> Dataset:
                 f"The column {name!r} cannot give the split, since it holds {listed(odd, 3)}. "
                 "Write train, validation or test in it."
             )
-        return replace(data, split_column=name)
+        return data.with_file(split_column=name)
     found = [name for name, column in data.columns.items() if chosen is None and _splits(column)]
     if len(found) == 1:
         note = f"The column {found[0]!r} gives the split."
-        return replace(data, split_column=found[0], notes=(*data.notes, note))
+        return replace(data, notes=(*data.notes, note)).with_file(split_column=found[0])
     if found:
         note = f"Each of {listed(found)} could give the split. None does until you choose one."
         return replace(data, notes=(*data.notes, note))
@@ -40,13 +40,18 @@ def with_split_column(data: Dataset, chosen: str | None) -> Dataset:
 
 def file_split(data: Dataset) -> tuple[Split, list[str]]:
     """The labelled examples of each set, and notes. A set that the column lacks is empty."""
-    sets = torch.tensor([_SETS.get(_word(text), -1) for text in data.columns[data.split_column]])
-    if data.molecules and data.task and data.task.level == "node":
-        sets = sets.repeat_interleave(data.graph.ptr.diff())
-    examples = data.labelled()
-    sets = sets[examples]
+    sets = torch.tensor(
+        [_SETS.get(_word(text), -1) for text in data.columns[data.source.split_column]]
+    )
+    assert data.task
+    examples, level = data.labelled(), data.task.level
+    # A row is a node, or a molecule whose atoms may be the examples.
+    by_row = level == data.domain.row_level
+    sets = sets[examples if by_row else level.graphs_of(data.graph, examples)]
     blank = int((sets < 0).sum())
-    note = f"{counted(blank, 'labelled example')} with no {data.split_column!r} are in no set."
+    note = (
+        f"{counted(blank, 'labelled example')} with no {data.source.split_column!r} are in no set."
+    )
     return Split(*(examples[sets == index] for index in range(3))), [note] if blank else []
 
 

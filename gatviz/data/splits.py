@@ -1,12 +1,13 @@
 """Train, validation and test sets. They never depend on the training seed, so twins share them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from gatviz.core.config import Card
 from gatviz.core.errors import GatvizError, look_up
 from gatviz.data.dataset import Dataset, Split
 
@@ -19,8 +20,18 @@ _made: WeakKeyDictionary[Dataset, dict[str, Split]] = WeakKeyDictionary()
 
 def split_names(data: Dataset) -> list[str]:
     """The splits that this data set can be trained on, its default first."""
-    made = ["random", "scaffold"] if data.molecules else ["random"]
-    return list(dict.fromkeys([*data.splits, *made]))
+    return list(dict.fromkeys([*data.splits, *data.domain.split_names]))
+
+
+def split_for(data: Dataset, card: Card | None) -> Split | None:
+    """The split that a model is judged by: the one it was trained with, or else the data's default.
+
+    A model with no card was not trained here, so only a split that came with the data can be its.
+    """
+    names = split_names(data) if card else list(data.splits)
+    if not names:
+        return None
+    return get_split(data, card.split if card and card.split in names else names[0])
 
 
 def get_split(data: Dataset, name: str) -> Split:
@@ -95,16 +106,11 @@ def grouped_split(examples: Tensor, groups: np.ndarray, largest_first: bool = Fa
 
 def groups_of(data: Dataset, examples: Tensor, name: str) -> np.ndarray:
     """A number for each example. Examples with the same number must stay on one side."""
-    if data.task and data.task.level == "node":
-        if len(data) < MIN_GRAPHS:
-            return np.arange(len(examples))
-        examples = torch.bucketize(examples, data.graph.ptr[1:], right=True)
-    keys: Sequence[Hashable] = examples.tolist()
-    if data.molecules:
-        from gatviz.data.molecules.build import identity, scaffold
-
-        key = scaffold if name == "scaffold" else identity
-        by_graph = {index: key(data.molecules[index]) for index in examples.unique().tolist()}
-        keys = [by_graph[index] for index in keys]
+    assert data.task
+    if not data.task.level.pooled and len(data) < MIN_GRAPHS:
+        return np.arange(len(examples))
+    graphs = data.task.level.graphs_of(data.graph, examples).tolist()
+    by_graph = {graph: data.domain.split_key(name, graph) for graph in dict.fromkeys(graphs)}
+    keys = [by_graph[graph] for graph in graphs]
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=int)

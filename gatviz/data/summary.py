@@ -14,7 +14,7 @@ def summary(data: Dataset) -> dict[str, Any]:
     common = {
         "columns": list(data.columns),
         "roles": data.roles,
-        "sheet": next((preview.sheet for preview in data.previews if preview.sheet), None),
+        "sheet": next((preview.sheet for preview in data.source.previews if preview.sheet), None),
         "targets": label_columns(data),
         "skipped": len(data.skipped),
         "skipped_records": [
@@ -24,7 +24,7 @@ def summary(data: Dataset) -> dict[str, Any]:
     }
     if not data.molecules:
         size = {"nodes": data.graph.num_nodes, "edges": count_edges(data)}
-        return {"kind": "graph", **size, "directed": data.directed, **common}
+        return {"kind": "graph", **size, "directed": data.source.directed, **common}
     molecules = [
         {
             "name": name or None,
@@ -40,14 +40,14 @@ def summary(data: Dataset) -> dict[str, Any]:
 def headline(data: Dataset) -> str:
     if data.molecules:
         return counted(len(data), "molecule")
-    kind = "directed" if data.directed else "undirected"
+    kind = "directed" if data.source.directed else "undirected"
     return f"{data.graph.num_nodes:,} nodes and {count_edges(data):,} {kind} edges"
 
 
 def role_lines(data: Dataset) -> list[str]:
     """For each table, how it was understood, in the words that would change it."""
     lines = []
-    for preview in data.previews:
+    for preview in data.source.previews:
         facts = [f"{role}={name!r}" for role, name in preview.roles.items()]
         if preview.layout not in ("", "edges"):
             facts.insert(0, LAYOUTS[preview.layout].lower())
@@ -60,4 +60,4 @@ def role_lines(data: Dataset) -> list[str]:
 def count_edges(data: Dataset) -> int:
     """Distinct pairs, without self-loops."""
     between = int((data.graph.edges.senders != data.graph.edges.receivers).sum())
-    return between if data.directed else between // 2
+    return between if data.source.directed else between // 2

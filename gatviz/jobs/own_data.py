@@ -64,7 +64,7 @@ class OwnData:
         from gatviz.data.targets.choose import labelled_for, with_target
 
         how = self.reading
-        data = replace(self._read(how.options), fingerprint=how.fingerprint)
+        data = self._read(how.options).with_file(fingerprint=how.fingerprint)
         if model := next(self.folder.glob(f"*{SUFFIX}"), None):
             return labelled_for(data, read_header(model)[0].task)
         return with_target(data, how.targets, how.kind)

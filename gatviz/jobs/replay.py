@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from gatviz.analysis.showcase import plain_node
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import record_around
 from gatviz.data.benchmarks.arrays import read_arrays, write_arrays
 from gatviz.data.dataset import Dataset
+from gatviz.data.splits import get_split
 from gatviz.nn.model import Model
 from gatviz.training.run import Run
 
@@ -20,12 +21,12 @@ SPACING = 1.25
 class Recorder:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.graph, self.node = plain_node(run.data, run.plan.split)
+        self.graph, self.node = plain_node(run.data, get_split(run.data, run.plan.split))
         self.frames: dict[int, dict[str, np.ndarray]] = {}
         self.capture()
 
     def capture(self) -> None:
-        attention = record_around(self.run.model, self.run.data, self.node, self.graph)
+        attention = GatvizAdapter(self.run.model, self.run.data).run_around(self.node, self.graph)
         frame = {
             "outputs": self.run.in_units(attention.outputs),
             "node_outputs": self.run.in_units(attention.node_outputs, shares=True),
@@ -53,7 +54,7 @@ class Replay:
         self._stacks = read_arrays(path)
         self.node = int(self._stacks["node"])
         self.epochs: list[int] = self._stacks["epochs"].tolist()
-        self._final = record_around(model, data, self.node, int(self._stacks["graph"]))
+        self._final = GatvizAdapter(model, data).run_around(self.node, int(self._stacks["graph"]))
 
     def at(self, epoch: int) -> Attention:
         """The record after an epoch. Scores and values were not kept, and are NaN."""

@@ -1,27 +1,41 @@
 """One GAT layer on five nodes, with numbers that can be checked on paper."""
 
+import inspect
+from collections.abc import Callable
+
 import pandas as pd
 import torch
 
 from gatviz.attention.recording import record
-from gatviz.core.config import Architecture, ModelConfig, Task
+from gatviz.core.config import Architecture, ModelConfig
 from gatviz.core.graph import Graph
+from gatviz.core.levels import NODE
+from gatviz.core.objectives import CLASSES
+from gatviz.core.tasks import Task
 from gatviz.data.dataset import Dataset, schema_of
+from gatviz.data.domain import Domain
+from gatviz.explorer.draw import steps_of
 from gatviz.lessons import papers
 from gatviz.lessons.lesson import Check, Lesson, Outcome, Slider
+from gatviz.nn import reference
 from gatviz.nn.model import seeded_model
 from gatviz.scene.build import build_scene
 
 NAMES = tuple("ABCDE")
 HALVES = [k / 2 for k in range(-6, 7)]
+CODE: dict[str, list[Callable[..., object]]] = {
+    "GAT": [reference.gat, reference.softmax, reference.sum_by_receiver],
+    "GATv2": [reference.gatv2, reference.softmax, reference.sum_by_receiver],
+    "GCN": [reference.gcn, reference.sum_by_receiver],
+}
 
 
 def run(bx: float, by: float, ax: float, ay: float, own: float) -> Outcome:
     features = torch.tensor([[1, 0], [bx, by], [0, 1], [-1, 1], [1, -1]], dtype=torch.float32)
     spokes = torch.tensor([[0, 0, 0, 0, 1], [1, 2, 3, 4, 2]])
     graph = Graph.build(features, torch.cat([spokes, spokes.flip(0)], 1))
-    data = Dataset("five nodes", graph, schema_of("by hand", graph), node_names=NAMES)
-    task = Task("node", "classes", "accuracy", ("x", "y"))
+    data = Dataset("five nodes", graph, schema_of("by hand", graph), domain=Domain(NAMES))
+    task = Task(NODE, CLASSES, "accuracy", ("x", "y"))
     model = seeded_model(ModelConfig("gat", Architecture(layers=1), data.schema, task), 0)
     settings = {
         "project.weight": torch.eye(2),
@@ -31,12 +45,12 @@ def run(bx: float, by: float, ax: float, ay: float, own: float) -> Outcome:
     }
     model.stage(0).layer.load_state_dict(settings)
     attention = record(model, data)
-    heard, (x, y) = attention.to_frame().query("receiver == 0"), attention.outputs[0]
+    incoming, (x, y) = attention.to_frame().query("receiver == 0"), attention.outputs[0]
     columns = {
         "x": features[:, 0],
         "y": features[:, 1],
-        "Score": heard.score,
-        "Weight": heard.weight,
+        "Score": incoming.score,
+        "Weight": incoming.weight,
     }
     table = pd.DataFrame(
         {"Sender": list(NAMES)} | {name: c.tolist() for name, c in columns.items()}
@@ -44,7 +58,7 @@ def run(bx: float, by: float, ax: float, ay: float, own: float) -> Outcome:
     return Outcome(
         f"A gives B a weight of **{table.Weight[1]:.2f}**, and its output is **({x:.2f}, "
         f"{y:.2f})**.",
-        build_scene(attention, 0, steps=(0, 0), influence=False),
+        build_scene(attention, 0, steps=steps_of(attention, 0, 0, 0)),
         table=table,
     )
 
@@ -71,4 +85,5 @@ LESSON = Lesson(
         "All scores are then equal, and softmax turns equal scores into equal weights.",
     ),
     (papers.GAT,),
+    {title: "\n\n".join(map(inspect.getsource, parts)) for title, parts in CODE.items()},
 )

@@ -4,8 +4,9 @@ from functools import cache, lru_cache
 from typing import Any
 
 from gatviz.analysis.showcase import showcase_node
-from gatviz.attention.recording import record_around
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.data.benchmarks.loading import load_dataset
+from gatviz.explorer.draw import draw, steps_of
 from gatviz.nn.model import Model
 from gatviz.scene.build import build_scene
 from gatviz.scene.types import Scene
@@ -24,13 +25,17 @@ def karate_model(scorer: str, seed: int = 0) -> Model:
 def telling_node(name: str) -> int:
     model = shipped(name)
     twin = shipped(f"{model.provenance.dataset}-gcn")
-    return showcase_node(model, twin, dataset(model.provenance.dataset))
+    data = dataset(model.provenance.dataset)
+    return showcase_node(GatvizAdapter(model, data), GatvizAdapter(twin, data))
 
 
 def picture(model: Model, node: int, graph: int = 0, **view: Any) -> Scene:
     """A node of the model's own data set."""
-    attention = record_around(model, dataset(model.provenance.dataset), node, graph)
-    return build_scene(attention, node, influence="beside" in view, **view)
+    attention = GatvizAdapter(model, dataset(model.provenance.dataset)).run_around(node, graph)
+    if "beside" in view:
+        return draw(attention, node, **view).scene
+    steps = steps_of(attention, node, *view.pop("steps")) if "steps" in view else None
+    return build_scene(attention, node, steps=steps, **view)
 
 
 def weights_in(scene: Scene) -> list[float]:

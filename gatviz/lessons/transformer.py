@@ -38,7 +38,7 @@ def run(without: str) -> Outcome:
     return Outcome(
         f"In the last of {DEPTH} untrained layers, the nodes differ by **{spread[-1]:.2%}** of "
         f"their size, and that size is **{size[-1]:.1f}**.",
-        build_scene(paracetamol, 3, layer=0, head="mean", influence=False),
+        build_scene(paracetamol, 3, layer=0, head="mean"),
         curves(range(DEPTH), "Layer", plots, names, log=True),
     )
 

@@ -6,8 +6,8 @@ from gatviz import analysis
 from gatviz.analysis.attribution.methods import Prediction
 from gatviz.analysis.evaluation.faithfulness import auroc
 from gatviz.analysis.evaluation.verdict import helps, is_different
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.attention.recording import survey
-from gatviz.data.molecules.build import matching_atoms
 from gatviz.data.splits import get_split
 from gatviz.lessons import fixtures, papers
 from gatviz.lessons.lesson import Check, Lesson, Options, Outcome
@@ -39,10 +39,8 @@ def _on_molecules() -> Outcome:
     test = get_split(data, model.provenance.split).test
     positives, scores = test[data.labels[test] == 1][:MOLECULES].tolist(), []
     for graph in positives:
-        found = Prediction(model, data, graph, output=1)
-        truth = np.isin(
-            found.candidates, [*matching_atoms(data.molecules[graph], found.attention.substructure)]
-        )
+        found = Prediction(GatvizAdapter(model, data), graph, output=1)
+        truth = np.isin(found.candidates, [*found.attention.true_nodes(graph)])
         answers = found.read_off()
         scores.append([auroc(answers[name], truth) for name in ("raw attention", "contribution")])
     raw, amounts = np.nanmean(scores, 0)

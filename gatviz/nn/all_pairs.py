@@ -17,7 +17,7 @@ PAIR_FLAGS = 2
 
 
 def all_pairs(graph: Graph) -> Graph:
-    """Join every node to every node of its part. The pairs that are not edges are `added`."""
+    """Join every node to every node of its part. The pairs that are not edges are `filler`."""
     sizes = _checked_sizes(graph)
     firsts = graph.ptr[:-1].repeat_interleave(sizes)
     pairs = Edges(*spans(firsts, sizes.repeat_interleave(sizes)), graph.num_nodes)
@@ -34,7 +34,8 @@ def all_pairs(graph: Graph) -> Graph:
         edges=pairs,
         gcn=spread(graph.gcn),
         edge_features=spread(torch.cat(columns, 1)),
-        added=~spread(torch.ones_like(real, dtype=torch.bool)),
+        planted=None,
+        filler=~spread(torch.ones_like(real, dtype=torch.bool)),
     )
 
 

@@ -23,7 +23,7 @@ def within_reach(model: Model, graph: Graph, nodes: Tensor, changes: Changes) ->
     """Enough of a large graph to remove edges from it, and then predict these nodes exactly."""
     ends = [end for pair in numbers_of(changes, "edge") for end in pair]
     gone = [node for (node,) in numbers_of(changes, "node")]
-    local = model.config.task.level == "node" and not model.config.architecture.positions
+    local = not (model.config.task.level.pooled or model.config.architecture.positions)
     if not (local and (ends or gone)) or len(graph.edges) <= EDGES_AT_ONCE:
         return graph
     first = receptive_field(graph, nodes, len(model.heads))[0]

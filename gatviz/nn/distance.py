@@ -1,13 +1,11 @@
-"""How far attention is from the plain mean."""
+"""Distance from uniform while a model trains, without leaving the device."""
 
 import torch
 from torch import Tensor
 
 from gatviz.core.edges import Edges
+from gatviz.core.flatness import total_variation
 from gatviz.nn.kernels.sparse import receiver_totals
-
-# Attention is called flat when less than this share of the weight has moved.
-FLAT = 0.05
 
 
 def head_distances(weights: Tensor, edges: Edges, sample_weight: Tensor | None = None) -> Tensor:
@@ -18,8 +16,9 @@ def head_distances(weights: Tensor, edges: Edges, sample_weight: Tensor | None =
     In a sample, an edge's equal share is that of all the edges that it stands for.
     """
     counts = torch.ones_like(weights[:, :1]) if sample_weight is None else sample_weight[:, None]
-    moved = (_shares(weights, edges) - _shares(counts, edges)).abs().sum(0)
-    return moved / (2 * (edges.degrees > 1).sum().clamp(min=1))
+    uniform = _shares(counts, edges)
+    moved = total_variation(_shares(weights, edges), uniform, lambda rows: rows.sum(0))
+    return moved / (edges.degrees > 1).sum().clamp(min=1)
 
 
 def _shares(weights: Tensor, edges: Edges) -> Tensor:

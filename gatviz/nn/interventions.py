@@ -1,24 +1,15 @@
 """Applying what-if changes: to a graph's edges before a run, and to weights during one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
-from gatviz.core.errors import check_index
-from gatviz.core.interventions import KINDS, Changes, numbers_of
+from gatviz.core.interventions import Changes, numbers_of
 from gatviz.nn.blocks import Block
 
 # Given a layer's number, its weights [edges, heads] and its block, returns the weights to use.
 Intervention = Callable[[int, Tensor, Block], Tensor]
-
-
-def check_changes(changes: Changes, nodes: int, heads: Sequence[int]) -> None:
-    """`heads` counts each layer's."""
-    for change in changes:
-        for noun, number in zip(KINDS[change.kind], change.numbers, strict=True):
-            count = heads[change.numbers[0]] if noun == "head" else len(heads)
-            check_index(number, nodes if noun == "node" else count, noun)
 
 
 def surviving(changes: Changes, senders: Tensor, receivers: Tensor) -> Tensor:

@@ -139,7 +139,7 @@ class Model(nn.Module):
     def batch(self, graph: Graph, examples: Tensor, sampling: Sampling | None = None) -> Batch:
         """The receptive field of some nodes, or parts, of an adapted graph, in rising order."""
         nodes, pooling = examples, None
-        if self.config.task.level == "graph":
+        if self.config.task.level.pooled:
             offsets, nodes = graph.nodes_of(examples)
             pooling = Edges(offsets, torch.arange(len(nodes), device=nodes.device), len(nodes))
         blocks = receptive_field(graph, nodes, self.config.architecture.layers, sampling)
@@ -181,7 +181,7 @@ class Model(nn.Module):
 
     @property
     def _rescales(self) -> bool:
-        return self.config.task.level == "graph" or self.config.task.objective == "regression"
+        return self.config.task.level.pooled or self.config.task.objective.has_units
 
     def _embedded(self, h: Features, generator: Generator = None) -> Features:
         architecture = self.config.architecture

@@ -1,4 +1,4 @@
-"""The public `draw`, and what it returns."""
+"""A picture, and the files that it can become."""
 
 import html
 import os
@@ -8,14 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from gatviz.attention.record import Attention
-from gatviz.attention.same_graph import check_same_graph
 from gatviz.core.arguments import checked
 from gatviz.core.errors import GatvizError
 from gatviz.core.paths import atomic_write, check_destination
 from gatviz.render.html import standalone_html
 from gatviz.render.spreadsheet import table_bytes, to_csv
 from gatviz.render.svg import to_png, to_svg
-from gatviz.scene.build import build_scene
 from gatviz.scene.types import Scene
 
 ENDINGS = (".html", ".svg", ".png", ".csv")
@@ -66,44 +64,3 @@ class Figure:
 
     def __repr__(self) -> str:
         return f"Figure({self.scene['title']})"
-
-
-def draw(
-    attention: Attention,
-    node: int | str | None = None,
-    *,
-    layer: int | None = None,
-    head: int | str | None = None,
-    hops: int = 1,
-    magnify: float = 1,
-    twin: Attention | None = None,
-    other: Attention | None = None,
-    output: int | str | None = None,
-    beside: str | None = None,
-    steps: tuple[int, int] | None = None,
-) -> Figure:
-    """Draw a node's neighbourhood, or a molecule with one atom in focus, beside GCN's weights.
-
-    The figure holds every layer and head; `layer` and `head` (a number, `"mean"` or `"all"`)
-    choose which opens. Whatever is left out goes to where attention is sharpest. `twin` is a
-    record of the GCN twin, for its prediction, and `other` of any second model, for its weights.
-    `beside` opens the right panel on `"gcn"`, `"difference"`, `"contribution"` or `"flow"`, and
-    `output` is the class that contributions are to. `steps=(layer, head)` adds that head's
-    computation, step by step.
-    """
-    check_same_graph(attention, twin, "twin")
-    check_same_graph(attention, other, "other")
-    scene = build_scene(
-        attention,
-        node,
-        layer=layer,
-        head=head,
-        hops=hops,
-        magnify=magnify,
-        twin=twin,
-        other=other,
-        output=output,
-        beside=beside,
-        steps=steps,
-    )
-    return Figure(scene, attention)

@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from gatviz.analysis.statistics.shares import find_sorted
-from gatviz.attention.record import Attention, LayerAttention
+from gatviz.attention.record import Attention, EdgeOrigin, LayerAttention
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class AlignedEdges:
         keys = np.concatenate([self._key(layer.senders, layer.receivers) for layer in own])
         self._keys, first = np.unique(keys, return_index=True)
         self.receivers, self.senders = np.divmod(self._keys, self._size)
-        self.added = np.concatenate([layer.added for layer in own])[first]
+        self.added = np.concatenate([layer.origin != EdgeOrigin.DATA for layer in own])[first]
         self._starts = np.flatnonzero(np.diff(self.receivers, prepend=-1))
         self._degrees = np.diff(self._starts, append=len(self))
 
@@ -50,7 +50,7 @@ class AlignedEdges:
 
     @cached_property
     def gcn(self) -> Weighting:
-        absent = self.added & self.attention.config.architecture.all_pairs
+        absent = self.added & self.attention.config.all_pairs
         weights = np.full(len(self), np.nan)
         for layer in self._own(self.attention):
             weights[self.find(layer.senders, layer.receivers)] = layer.gcn

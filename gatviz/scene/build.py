@@ -2,29 +2,22 @@
 
 import math
 import zlib
-from dataclasses import replace
 
 import numpy as np
 
-from gatviz.analysis.attribution.contributions import contributions_to
-from gatviz.analysis.predictions import unlike_training
-from gatviz.analysis.showcase import sharpest_node
 from gatviz.analysis.statistics.shares import find_sorted
+from gatviz.analysis.statistics.sharpest import sharpest_node
+from gatviz.attention.contributions import Contributions
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import own_model, rerun
-from gatviz.attention.tracing import trace_layer
-from gatviz.catalogue.scorers import model_title
 from gatviz.core.errors import GatvizError, check_index, look_up
-from gatviz.data.dataset import NO_CLASS
+from gatviz.core.objectives import NO_CLASS
 from gatviz.data.naming import Naming
-from gatviz.nn.model import Model
 from gatviz.scene import offers
 from gatviz.scene.aligned_edges import AlignedEdges, numbers, take
 from gatviz.scene.head_grid import MEAN, OVERLAY, ViewGrid
 from gatviz.scene.layout.geometry import Layout
 from gatviz.scene.layout.rings import MAX_NEIGHBOURS, ring_layout
-from gatviz.scene.prediction_cards import verdicts
-from gatviz.scene.steps.build import build_steps
+from gatviz.scene.prediction_cards import prediction_cards
 from gatviz.scene.styles import scales
 from gatviz.scene.styles.influence import contribution, flow
 from gatviz.scene.styles.panel_styles import Painter
@@ -32,6 +25,7 @@ from gatviz.scene.types import Column, Group, Matrix, Row, Scene, Steps
 
 # A drawing up to this wide leaves room for the table beside the two panels.
 NARROW = 640
+_SURVEY = "A survey covers many places at once. Draw the result of gatviz.record."
 
 
 def build_scene(
@@ -44,36 +38,33 @@ def build_scene(
     magnify: float = 1,
     twin: Attention | None = None,
     other: Attention | None = None,
-    output: int | str | None = None,
     beside: str | None = None,
-    steps: tuple[int, int] | None = None,
-    influence: bool = True,
+    before: Attention | None = None,
+    contributions: Contributions | None = None,
+    steps: Steps | None = None,
+    with_flow: bool = False,
 ) -> Scene:
     """Every layer and head at once. `twin` adds GCN's prediction, and `other` a second model.
 
-    After changes, the model as it was before them takes the place of both. Contributions and
-    flow are left out without `influence`.
+    After changes, the record from `before` them takes the place of both.
     """
     _check_options(attention, hops, magnify, twin, other)
     naming, base = attention.naming, attention
-    if attention.changes:
-        base = other = rerun(replace(attention, changes=()))
-        twin = None
-    focus = _focus(attention, naming, node)
-    all_pairs = attention.config.architecture.all_pairs
-    hops = 1 if all_pairs or naming.molecule else hops
+    if before:
+        base, other, twin = before, before, None
+    focus = focus_of(attention, node)
+    all_pairs = attention.config.all_pairs
+    hops = 1 if all_pairs or naming.domain.drawn_whole else hops
     around = _around(base, focus)
     field = AlignedEdges(
-        attention, base, np.arange(attention.num_nodes) if naming.molecule else around
+        attention, base, np.arange(attention.num_nodes) if naming.domain.drawn_whole else around
     )
     layout = _layout(field, naming, focus, around, hops)
     records = _named(attention, other)
     painter = Painter(field, layout, focus, magnify)
     grid = ViewGrid(painter, records, focus, around, hops)
-    has_parts = influence and isinstance(attention.model, Model)
-    parts = contributions_to(attention, focus, output) if has_parts else None
-    influences = [contribution(painter, parts, focus, around)] if parts else []
-    influences += [flow(painter, focus, around)] if influence else []
+    influences = [contribution(painter, contributions, focus, around)] if contributions else []
+    influences += [flow(painter, focus, around)] if with_flow else []
     for coat, _ in influences:
         grid.add_to_every_view(coat)
     _mark_true_atoms(attention, layout)
@@ -81,12 +72,12 @@ def build_scene(
     joined = around[take(field.added, field.find(around, focus)) != 1] if all_pairs else around
     nearest = joined[np.isin(joined, [node["id"] for node in layout.drawing["nodes"]])].tolist()
     all_heads = {each.heads for record in records.values() for each in record.layers}
-    has_gcn = any(record.config.scorer == "gcn" for record in records.values())
+    has_gcn = any(not record.config.softmax for record in records.values())
     groups = _groups(naming, [*around, *(node["id"] for node in layout.drawing["nodes"])])
     comparisons = {name.lower(): name for name in grid.views[0]["right"]}
     return Scene(
         **layout.drawing,
-        model=f"{zlib.crc32(repr((attention.config, attention.card)).encode()):x}",
+        model=f"{zlib.crc32(repr(attention.config).encode()):x}",
         title=f"{naming.noun.capitalize()} {naming.name(focus)}",
         noun=naming.noun,
         guide=f"Each {naming.noun} listens to its neighbours, and a drop points at the listener. "
@@ -102,7 +93,7 @@ def build_scene(
         views=grid.views,
         start=_start(grid, attention, layer, head),
         beside=look_up(comparisons, beside, "comparison") if beside else None,
-        steps=_steps(attention, focus, *steps) if steps else None,
+        steps=steps,
         legends={
             "ratio": scales.ratio_legend(magnify),
             "difference": scales.difference_legend(magnify),
@@ -112,15 +103,15 @@ def build_scene(
         rows=_rows(field, naming, focus, around, groups),
         groups=groups,
         added_noun=_added_noun(field, naming),
-        verdicts=verdicts(records | ({"GCN": twin} if twin and not has_gcn else {}), focus),
+        verdicts=prediction_cards(records | ({"GCN": twin} if twin and not has_gcn else {}), focus),
         matrix=_matrix(field, naming) if all_pairs else None,
         notes=_notes(field, naming, focus, around),
         warning=_warning(attention),
         columns=_edge_weights(attention, focus, around),
         changes=offers.offers(list(attention.changes), naming),
-        offers=offers.offers(offers.to_the_graph(focus, nearest, task.level == "graph"), naming),
-        outputs=list(task.outputs) if parts else [],
-        output=parts.output if parts else 0,
+        offers=offers.offers(offers.to_the_graph(focus, nearest, task.level.pooled), naming),
+        outputs=list(task.outputs) if contributions else [],
+        output=contributions.output if contributions else 0,
     )
 
 
@@ -131,9 +122,7 @@ def _check_options(
         if not isinstance(record, Attention):
             raise GatvizError(f"Expected the result of gatviz.record, not {type(record).__name__}.")
         if record.graph is None:
-            raise GatvizError(
-                "A survey covers many places at once. Draw the result of gatviz.record."
-            )
+            raise GatvizError(_SURVEY)
         if (record.data.name, record.graph, record.num_nodes) != (
             attention.data.name,
             attention.graph,
@@ -141,11 +130,7 @@ def _check_options(
         ):
             raise GatvizError("Models can be compared only on the same graph. Record both on it.")
     other = others[-1]
-    if (
-        other
-        and other.config.architecture.all_pairs
-        and not attention.config.architecture.all_pairs
-    ):
+    if other and other.config.all_pairs and not attention.config.all_pairs:
         raise GatvizError(
             "A Transformer attends over more pairs than this model has edges, so make it the "
             "main model and compare this one with it."
@@ -156,7 +141,10 @@ def _check_options(
         raise GatvizError(f"magnify must be a number of at least 1, not {magnify!r}.")
 
 
-def _focus(attention: Attention, naming: Naming, node: int | str | None) -> int:
+def focus_of(attention: Attention, node: int | str | None) -> int:
+    if attention.graph is None:
+        raise GatvizError(_SURVEY)
+    naming = attention.naming
     focus = sharpest_node(attention) if node is None else naming.find(node)
     if focus not in attention.nodes:
         raise GatvizError(
@@ -167,7 +155,7 @@ def _focus(attention: Attention, naming: Naming, node: int | str | None) -> int:
 
 def _around(attention: Attention, focus: int) -> np.ndarray:
     """The focus and everything that it hears or that hears it, recorded or not."""
-    if attention.config.architecture.all_pairs:
+    if attention.config.all_pairs:
         return np.arange(attention.num_nodes)
     # A user's own model may have made edges that the data does not have.
     heard = [layer.senders[layer.receivers == focus] for layer in attention.layers]
@@ -177,7 +165,7 @@ def _around(attention: Attention, focus: int) -> np.ndarray:
 def _layout(
     field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray, hops: int
 ) -> Layout:
-    if naming.molecule is None:
+    if not naming.domain.drawn_whole:
         return ring_layout(field, naming, focus, around, hops)
     from gatviz.scene.layout.molecule import molecule_layout
 
@@ -185,10 +173,10 @@ def _layout(
 
 
 def _named(attention: Attention, other: Attention | None) -> dict[str, Attention]:
-    title = model_title(attention.config)
+    title = attention.config.title
     if other is None:
         return {title: attention}
-    second = "Before" if attention.changes else model_title(other.config)
+    second = "Before" if attention.changes else other.config.title
     return {title: attention, f"Other {second}" if second in (title, "GCN") else second: other}
 
 
@@ -242,9 +230,9 @@ def _rows(
 def _added_noun(field: AlignedEdges, naming: Naming) -> str | None:
     if not field.added.any():
         return None
-    if field.attention.config.architecture.all_pairs:
-        return "no bond" if naming.molecule else "no edge"
-    return "planted" if isinstance(field.attention.model, Model) else "made by the model"
+    if field.attention.config.all_pairs:
+        return f"no {naming.domain.edge_noun}"
+    return "planted" if field.attention.card else "made by the model"
 
 
 def _matrix(field: AlignedEdges, naming: Naming) -> Matrix:
@@ -264,7 +252,7 @@ def _notes(field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray) 
             "Some neighbours were not recorded in the last layer, so what they hear there is left "
             "out. Open one, or add it to nodes=, to see it."
         )
-    if naming.molecule is None and len(around) - 1 > MAX_NEIGHBOURS:
+    if not naming.domain.drawn_whole and len(around) - 1 > MAX_NEIGHBOURS:
         notes.append(
             f"The picture has the {MAX_NEIGHBOURS} neighbours that matter most in any head. "
             f"The table has all {len(around) - 1:,}."
@@ -273,36 +261,26 @@ def _notes(field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray) 
 
 
 def _warning(attention: Attention) -> str:
-    molecule = attention.naming.molecule
-    reason = unlike_training(molecule, attention.card) if molecule else ""
+    reason = attention.data.domain.novelty(attention.graph or 0, attention.card)
     return f"Unlike the training set, so do not trust this: {reason}." if reason else ""
 
 
 def _mark_true_atoms(attention: Attention, layout: Layout) -> None:
-    if attention.substructure and attention.naming.molecule:
-        from gatviz.data.molecules.build import matching_atoms
-
-        for atom in matching_atoms(attention.naming.molecule, attention.substructure):
-            layout.drawing["nodes"][atom]["marked"] = True
+    for node in attention.true_nodes(attention.graph or 0):
+        layout.drawing["nodes"][node]["marked"] = True
 
 
 def _edge_weights(attention: Attention, focus: int, around: np.ndarray) -> list[Column]:
-    if (weights := attention.data.edge_weights) is None:
+    if (weights := attention.data.source.edge_weights) is None:
         return []
     edges = attention.whole_graph.edges
     start, stop = edges.offsets[focus : focus + 2].tolist()
     values = take(
         weights[start:stop].numpy(), find_sorted(edges.senders[start:stop].numpy(), around)
     )
-    use = "a feature" if attention.config.schema.edge_width else "not used by this model"
+    use = "a feature" if attention.config.uses_edge_features else "not used by this model"
     return [
         Column(
             title="Edge", help=f"The edge's weight in your file: {use}.", values=numbers(values, 12)
         )
     ]
-
-
-def _steps(attention: Attention, node: int, layer: int, head: int) -> Steps:
-    model = own_model(attention, "Step by step")
-    trace = trace_layer(model, attention.whole_graph, attention.changes, node, layer)
-    return build_steps(trace, attention.naming, head)

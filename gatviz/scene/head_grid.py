@@ -43,7 +43,7 @@ class ViewGrid:
         plain = MEAN if head == OVERLAY else head
         right = {name: self._other_coat(name, layer, head) for name in self.others}
         subtitle = self._subtitle(layer, plain)
-        if self.records[self.title].config.architecture.all_pairs:
+        if self.records[self.title].config.all_pairs:
             right["Matrix"] = self._keep(self.painter.matrix(weighting, subtitle), layer, plain)
         right["GCN"] = "gcn"
         if head == OVERLAY:
@@ -86,7 +86,7 @@ class ViewGrid:
             ]
             coat = self.painter.overlay(heads, weighting, name, subtitle)
         else:
-            raw = self.records[name].config.scorer == "gcn"
+            raw = not self.records[name].config.softmax
             coat = self.painter.weights(weighting, name, subtitle, raw)
         return self._keep(coat, layer, head)
 

@@ -11,7 +11,7 @@ def describe(change: Change, naming: Naming) -> str:
     if change.kind == "node":
         return f"Remove {naming.noun} {naming.name(first)}"
     if change.kind == "edge":
-        edge = "bond" if naming.molecule else "edge"
+        edge = naming.domain.edge_noun
         ends = f"{edge} {naming.name(first)} – {naming.name(last)}"
         return f"Remove {f'the self-loop of {naming.name(first)}' if first == last else ends}"
     return {

@@ -22,10 +22,8 @@ class Batches:
     ) -> None:
         self.model, self.graph = model, graph
         self.examples, self.labels = examples.to(graph.device), labels.to(graph.device)
-        parts = self.examples
-        if model.config.task.level == "node":
-            parts = torch.bucketize(self.examples.contiguous(), graph.ptr[1:], right=True)
-        self.counts = parts.unique_consecutive(return_counts=True)[1]
+        graphs = model.config.task.level.graphs_of(graph, self.examples)
+        self.counts = graphs.unique_consecutive(return_counts=True)[1]
         self.starts = offsets_of(self.counts)[:-1]
         self.size = size or len(self.counts)
 
@@ -42,8 +40,8 @@ class Batches:
 
     def _cut(self, order: np.ndarray) -> Iterator[tuple[Batch, Tensor]]:
         for chunk in np.array_split(order, len(self)):
-            parts = torch.from_numpy(np.sort(chunk)).to(self.graph.device)
-            examples = self.examples[spans(self.starts[parts], self.counts[parts])[1]]
+            graphs = torch.from_numpy(np.sort(chunk)).to(self.graph.device)
+            examples = self.examples[spans(self.starts[graphs], self.counts[graphs])[1]]
             yield self.model.batch(self.graph, examples), self.labels[examples]
 
 

@@ -51,14 +51,11 @@ def make_plan(
     chosen = recipe_for(data.name, name, scorer, changes)
     splits = offered_splits(data, chosen)
     split = split or splits[0]
-    if data.molecules and data.task.level == "node":
-        from gatviz.data.molecules.atom_features import COMPUTED_WIDTH
-
-        chosen = chosen.changed({"withheld": COMPUTED_WIDTH})
+    chosen = chosen.changed({"withheld": data.domain.withheld_features(data.task.level)})
     architecture = replace(chosen.architecture, offset=_far_from_zero(data))
     config = ModelConfig(scorer, architecture, data.schema, data.task)
     seed = check_index(seed, 2**32, "seed")
-    can_sample = data.task.level == "node" and not chosen.architecture.all_pairs
+    can_sample = not (data.task.level.pooled or chosen.architecture.all_pairs)
     if sampled and not can_sample:
         raise GatvizError(
             "Neighbour sampling is for node tasks that attend along edges. Leave it off."
@@ -71,7 +68,7 @@ def make_plan(
 
 
 def _far_from_zero(data: Dataset) -> bool:
-    if data.labels is None or data.task is None or data.task.objective != "regression":
+    if data.labels is None or data.task is None or not data.task.objective.has_units:
         return False
     known = (column[column.isfinite()] for column in data.labels.t())
     return any(0 < MAX_OFFSET * (v.max() - v.min()) < v.abs().max() for v in known if len(v))
@@ -90,14 +87,13 @@ def _step_bytes(data: Dataset, recipe: Recipe) -> float:
 def default_recipe(data: Dataset) -> str:
     if own := own_recipes(data.name):
         return next(iter(own))
-    if data.molecules or (data.task and data.task.level == "graph"):
-        return "molecule"
-    return "inductive" if len(data) > 1 else "full"
+    suited = data.domain.default_recipe or (data.task.level.default_recipe if data.task else None)
+    return suited or ("inductive" if len(data) > 1 else "full")
 
 
 def offered_recipes(data: Dataset) -> list[str]:
     """What menus offer: the data's own recipes, then the general ones that fit."""
-    general = [] if data.molecules else ["full", "paper", "residual"]
+    general = data.domain.general_recipes
     small = ["transformer"] * fits_all_pairs(data.graph)
     return list(dict.fromkeys([default_recipe(data), *own_recipes(data.name), *general, *small]))
 

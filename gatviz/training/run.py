@@ -19,7 +19,8 @@ from gatviz.nn.distance import head_distances
 from gatviz.nn.model import Model, seeded_model
 from gatviz.training.adam import Adam, descend
 from gatviz.training.batches import Batches, SampledBatches
-from gatviz.training.objectives import Objective, as_intervals, exact, reported_score, score, stated
+from gatviz.training.labels import StandardUnits, as_intervals, exact
+from gatviz.training.metrics import reported_score, score
 from gatviz.training.plan import Plan
 from gatviz.training.stopping import BestEpoch
 
@@ -58,10 +59,11 @@ class Run:
             raise GatvizError(f"The {empty[0]} set has no labelled examples. Check the masks.")
         with self._timed():
             labels = as_intervals(data.labels) if data.bounds is None else data.bounds
-            _check_learnable(plan, labels[split.train])
-            self.objective = Objective(plan.config.task, labels[split.train], plan.recipe.robust)
-            labels = self.objective.standardised(labels).to(device)
-            self.spread = self.objective.spread.to(device)
+            self.objective = plan.config.task.objective
+            self.objective.check_learnable(plan.config.task, labels[split.train])
+            self.units = StandardUnits(plan.config.task, labels[split.train])
+            labels = self.units.standardised(labels).to(device)
+            self.spread = self.units.spread.to(device)
             self.model = _initial_model(plan, data, split.train).to(device)
             self.graph = self.model.adapt(data.graph)
             self.generator = torch.Generator(device).manual_seed(plan.seed)
@@ -95,7 +97,7 @@ class Run:
         for index, (batch, labels) in enumerate(self.train.shuffled(self.shuffle)):
             with torch.enable_grad():
                 outputs = model(batch, self.generator).outputs
-                loss = self.objective.loss(outputs, labels)
+                loss = self.objective.loss(outputs, labels, self.plan.recipe.robust)
             rate = self._rate(self.epochs + (index + 0.5) / len(self.train))
             descend(loss, self.optimisers, rate, self.plan.recipe.clip)
             losses.append(loss.detach())
@@ -117,13 +119,14 @@ class Run:
             seconds=round(self.seconds, 3),
             device=self.model.device.type,
         )
-        if task.objective != "classes" and len(task.outputs) > 1:
-            metrics["per_target"] = _per_target(plan, held_out)
+        if metric := task.objective.per_target_metric(task):
+            metrics["per_target"] = _per_target(metric, task.outputs, held_out)
         names = ("rate", "weight_decay", "decay_on", "batch_size", "anneal", "keep", "patience")
         training = {name: recipe.setting(name) for name in names} | {
             "kept_epoch": int(self.best.epoch),
             "sampled": plan.sampled,
         }
+        trained_on = task.level.graphs_of(self.data.graph, self.train.examples.cpu())
         self.model.card = Card(
             self.data.name,
             plan.recipe_name,
@@ -132,19 +135,19 @@ class Run:
             metrics,
             training,
             {**plan.changes},
-            self.data.fingerprint,
-            *self._training_molecules(),
+            self.data.source.fingerprint,
+            *self.data.domain.seen(trained_on.unique().tolist()),
         )
         for parameter in self.model.parameters():
             # No longer a view of an optimiser's vector.
             parameter.data = parameter.data.clone()
-        if task.objective == "regression":
-            self.model.put_in_units(self.objective.centre, self.objective.spread)
+        if self.units.applies:
+            self.model.put_in_units(self.units.centre, self.units.spread)
         return self.model.requires_grad_(False).eval()
 
     def in_units(self, outputs: np.ndarray, shares: bool = False) -> np.ndarray:
         """The unfinished model's outputs, or its nodes' shares of them, in the task's units."""
-        centre, spread = self.objective.centre.numpy(), self.objective.spread.numpy()
+        centre, spread = self.units.centre.numpy(), self.units.spread.numpy()
         converted = outputs * spread + (0 if shares else centre)
         return (
             converted if self.plan.config.architecture.offset else converted.astype(outputs.dtype)
@@ -168,23 +171,10 @@ class Run:
         joined, labels = torch.cat(outputs), torch.cat([labels for _, labels in batches.fixed])
         distance = torch.stack(distances).mean() if watch else joined.new_full((), math.nan)
         return (
-            self.objective.loss(joined, labels),
+            self.objective.loss(joined, labels, self.plan.recipe.robust),
             score(self.plan.config.task.metric, *self._scored(joined, labels)),
             distance,
         )
-
-    def _training_molecules(self) -> tuple[list[str], int]:
-        """Their elements, and the most atoms in one."""
-        if not self.data.molecules:
-            return [], 0
-        from gatviz.data.molecules.build import elements_of
-
-        parts = self.train.examples.cpu()
-        if self.plan.config.task.level == "node":
-            parts = torch.bucketize(parts, self.data.graph.ptr[1:], right=True).unique()
-        molecules = [self.data.molecules[part] for part in parts.tolist()]
-        elements = {element for molecule in molecules for element in elements_of(molecule)}
-        return sorted(elements), max(molecule.GetNumAtoms() for molecule in molecules)
 
     def _validate(self, loss: Tensor) -> Tensor:
         """An `Epoch`'s figures, and whether to stop."""
@@ -195,7 +185,7 @@ class Run:
 
     def _scored(self, outputs: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         """As scores take them: with no bounds, and with errors in the task's units."""
-        if self.plan.config.task.objective != "regression":
+        if not self.units.applies:
             return outputs, exact(labels)
         return outputs * self.spread, exact(labels) * self.spread
 
@@ -253,24 +243,11 @@ def _unless_diverged(epoch: Epoch) -> Epoch:
     return epoch
 
 
-def _check_learnable(plan: Plan, labels: Tensor) -> None:
-    task = plan.config.task
-    if task.objective == "classes":
-        if (labels == labels[0]).all():
-            raise GatvizError(
-                f"Every training example is of one class, {task.outputs[int(labels[0])]!r}, so "
-                "there is nothing to learn. Add examples of another class."
-            )
-    elif lacking := stated(labels).isnan().all(0).nonzero().flatten().tolist():
-        raise GatvizError(
-            f"No training example has a value of {task.outputs[lacking[0]]!r}. Leave it out."
-        )
-
-
-def _per_target(plan: Plan, held_out: list[tuple[Tensor, Tensor]]) -> dict[str, Scores]:
-    task, scores = plan.config.task, {}
-    metric = "rmse" if task.objective == "regression" else task.metric
-    for k, name in enumerate(task.outputs):
+def _per_target(
+    metric: str, names: tuple[str, ...], held_out: list[tuple[Tensor, Tensor]]
+) -> dict[str, Scores]:
+    scores = {}
+    for k, name in enumerate(names):
         val, test = (reported_score(metric, *(each[:, [k]] for each in pair)) for pair in held_out)
         scores[name] = Scores(metric=metric, val=val, test=test)
     return scores
@@ -279,7 +256,7 @@ def _per_target(plan: Plan, held_out: list[tuple[Tensor, Tensor]]) -> dict[str, 
 def _initial_model(plan: Plan, data: Dataset, train: Tensor) -> Model:
     model = seeded_model(plan.config, plan.seed)
     model.offset = None
-    if plan.config.task.level == "graph":
+    if plan.config.task.level.pooled:
         # A sum over the nodes would otherwise start as large as the graph.
         model.scale = model.scale / data.graph.ptr.diff()[train].float().mean()
     return model

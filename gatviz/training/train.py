@@ -68,7 +68,7 @@ def train(
 
 
 def _labelled(data: Dataset, target: str | Sequence[str] | None) -> Dataset:
-    if data.fingerprint and (target or not data.task):
+    if data.file and (target or not data.task):
         from gatviz.data.targets.choose import with_target
 
         return with_target(data, target)

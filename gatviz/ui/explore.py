@@ -36,7 +36,7 @@ def show() -> None:
         standpoint(f"{stem}/{graph}", choice.model.key).move_to(node, **view)
 
     with controls.row("center"):
-        show_scores(choice, resources.distances(choice.model, source))
+        show_scores(choice, resources.distance(choice.model, source))
         show_finders(choice, data, open_node)
 
     def first_node() -> int:
@@ -51,14 +51,14 @@ def warm_up() -> None:
     """Compute what the first picture needs."""
     name = next(iter(DATASETS))
     models = sources.models_for(name, library.shipped_entries())
-    resources.distances(models[0], name)
+    resources.distance(models[0], name)
     resources.first_node(models[0], library.twin_of(models[0], models), name, 0)
 
 
 def _pick_graph(data: Dataset, key: str) -> int:
     """It opens on a graph that no model was trained on."""
     split = get_split(data, split_names(data)[0])
-    st.session_state.setdefault(key, int((data.graph.ptr <= split.test[0]).sum()) - 1)
+    st.session_state.setdefault(key, int(data.graph.graph_of(split.test[0])))
     if (asked := links.take_one_of("graph", range(len(data)))) is not None:
         st.session_state[key] = asked
     label = f"Graph ({role_of(data.node_range(st.session_state[key])[0], split)} set)"

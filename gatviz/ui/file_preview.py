@@ -74,7 +74,7 @@ def read_in_view(file: Upload, nodes: Upload | None = None, folded: bool = False
     problem: GatvizError | None = None
     try:
         data = own_files.read("joined" if nodes else "main", file, nodes, chosen.options)
-        chosen.previews = {preview.holds: preview for preview in data.previews}
+        chosen.previews = {preview.holds: preview for preview in data.source.previews}
     except Question as question:
         problem, chosen.asked[question.argument] = question, question
         if preview := question.preview:
@@ -98,7 +98,7 @@ def _show_tables(chosen: _Choices, data: Dataset | None) -> None:
     previews = list(chosen.previews.values())
     if data and data.columns and not previews:
         previews.append(_fields(data, chosen.options.columns.get("name")))
-    split = data.split_column if data else chosen.options.columns.get("split", "")
+    split = data.source.split_column if data else chosen.options.columns.get("split", "")
     for index, preview in enumerate(previews):
         rows, menus = st.columns(2, gap="medium")
         rows.html(_STYLE + _rows_html(preview, {**preview.roles, "split": split}))

@@ -7,7 +7,7 @@ import streamlit as st
 
 from gatviz import analysis
 from gatviz.attention.recording import survey
-from gatviz.catalogue.metrics import number_text
+from gatviz.core.wording import number_text
 from gatviz.data.dataset import Dataset
 from gatviz.ui import controls, resources
 from gatviz.ui.controls import Choice

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from gatviz.catalogue.metrics import number_text
 from gatviz.core.errors import GatvizError
+from gatviz.core.wording import number_text
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.tables.numbers import is_numeric, parse_numbers
 from gatviz.scene.layout.molecule import thumbnail
@@ -29,7 +29,7 @@ def show_table(data: Dataset, frame: pd.DataFrame, on_open: Callable[[int], None
     state = st.session_state
     hidden = ["smiles", *(name for name in ("name", "warning") if not frame[name].any())]
     shown = frame.drop(columns=hidden).iloc[:, :MAX_COLUMNS]
-    identity = (data.name, data.fingerprint, *shown.columns)
+    identity = (data.name, data.source.fingerprint, *shown.columns)
     if state.get("table.of") != identity:
         state.update(
             {"table.of": identity, "table.view": {"page": 0, "sort": None, "rising": True}}

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gatviz.analysis.predictions import predict
-from gatviz.analysis.showcase import sharpest_node
+from gatviz.analysis.statistics.sharpest import sharpest_node
 from gatviz.attention.recording import record
 from gatviz.catalogue.datasets import DATASETS, dataset_title
 from gatviz.data.dataset import Dataset
@@ -67,7 +67,7 @@ def _property(entry: Entry) -> str:
 
 
 def _place(data: Dataset, graph: int) -> str:
-    return f"{data.fingerprint or data.name}/{graph}"
+    return f"{data.source.fingerprint or data.name}/{graph}"
 
 
 def _open_atom(choice: Choice, data: Dataset, graph: int, atom: int, **view: Any) -> None:

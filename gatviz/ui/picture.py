@@ -11,11 +11,13 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.attention.recording import PICTURE_EDGES, record, record_around
+from gatviz.attention.adapters.gatviz_adapter import PICTURE_EDGES, GatvizAdapter
+from gatviz.attention.recording import record
 from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
 from gatviz.data.naming import Naming
-from gatviz.render.figure import Figure, draw
+from gatviz.explorer.draw import draw
+from gatviz.render.figure import Figure
 from gatviz.ui import resources
 from gatviz.ui.component import show_scene
 from gatviz.ui.controls import Choice
@@ -77,15 +79,17 @@ def explorable(subject: Subject) -> None:
 
 def _figure(subject: Subject, here: ViewState, **view: Any) -> Figure:
     assert here.node is not None
-    choice, where = subject.choice, (subject.data, here.node, subject.graph)
-    main = record_around(resources.model(choice.model), *where, here.changes)
+    choice, where = subject.choice, (here.node, subject.graph)
+    main = GatvizAdapter(resources.model(choice.model), subject.data).run_around(
+        *where, here.changes
+    )
     twin = other = None
     if choice.twin and not here.changes:
         twin = record(
             resources.model(choice.twin), subject.data, graph=subject.graph, nodes=[here.node]
         )
     if choice.other and not here.changes:
-        other = record_around(resources.model(choice.other), *where)
+        other = GatvizAdapter(resources.model(choice.other), subject.data).run_around(*where)
     view |= {"hops": subject.hops, "magnify": subject.magnify}
     return draw(
         main,

@@ -8,7 +8,10 @@ from functools import lru_cache
 
 import streamlit as st
 
-from gatviz.analysis.showcase import layer_distances, showcase_node
+from gatviz.analysis.showcase import showcase_node
+from gatviz.analysis.statistics.flatness import furthest_layer
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
+from gatviz.attention.recording import survey
 from gatviz.catalogue.datasets import dataset_row
 from gatviz.core.errors import GatvizError
 from gatviz.data.benchmarks.loading import fetch_dataset
@@ -54,10 +57,15 @@ def model(entry: Entry) -> Model:
 
 
 @lru_cache(maxsize=256)
-def distances(entry: Entry, name: str | OwnData) -> list[float]:
-    return layer_distances(model(entry), dataset(name))
+def distance(entry: Entry, name: str | OwnData) -> tuple[int, float]:
+    layer, distances = furthest_layer(survey(model(entry), dataset(name)))
+    return layer, float(distances.mean()) if len(distances) else 0.0
 
 
 @lru_cache(maxsize=256)
 def first_node(entry: Entry, twin: Entry | None, name: str | OwnData, graph: int) -> int:
-    return showcase_node(model(entry), model(twin) if twin else None, dataset(name), graph)
+    return showcase_node(
+        GatvizAdapter(model(entry), dataset(name)),
+        GatvizAdapter(model(twin), dataset(name)) if twin else None,
+        graph,
+    )

@@ -141,7 +141,7 @@ def _replay(job: Job, entry: Entry) -> None:
         replay.epochs[-1],
         key=f"replay.{job.number}.{entry.written}",
     )
-    show_scene(build_scene(replay.at(epoch), replay.node, influence=False), "replay")
+    show_scene(build_scene(replay.at(epoch), replay.node), "replay")
 
 
 @lru_cache(maxsize=16)

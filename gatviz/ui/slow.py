@@ -44,4 +44,4 @@ def computed(key: Hashable, doing: str, work: Callable[[Progress], Result]) -> R
 
 def data_key(data: Dataset) -> Hashable:
     """A file's key holds a hash of its content, so only those who have the file share results."""
-    return data.name, data.fingerprint, data.schema, data.task
+    return data.name, data.source.fingerprint, data.schema, data.task

@@ -9,9 +9,8 @@ from typing import Any
 import streamlit as st
 
 from gatviz.core.errors import GatvizError
-from gatviz.core.interventions import Change, Changes
+from gatviz.core.interventions import Change, Changes, check_changes
 from gatviz.data.naming import Naming
-from gatviz.nn.interventions import check_changes
 from gatviz.nn.model import Model
 from gatviz.scene.head_grid import MEAN, OVERLAY
 from gatviz.ui import links

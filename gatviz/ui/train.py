@@ -51,7 +51,7 @@ def _set_up(bar: Any, data: Dataset, reading: Reading | None) -> None:
         meaning = "\n\n".join(f"**{RECIPES[r].title}.** {RECIPES[r].summary}" for r in recipes)
         recipe = controls.segments("Recipe", recipes, f"{key}.recipe", "recipe", help=meaning)
         split = None
-        if data.molecules or data.split_column:
+        if data.molecules or data.source.split_column:
             splits = {
                 name: "The file's" if name == FILE_SPLIT else name.capitalize()
                 for name in offered_splits(data, recipe_for(data.name, recipe, "gat", {}))

@@ -25,7 +25,7 @@ def pick_data() -> tuple[Dataset, Reading] | None:
     if data is None:
         return None
     file, nodes = st.session_state[FILE], st.session_state.get(NODES)
-    key, options = f"train.own.{data.fingerprint}", choices_for(file).options
+    key, options = f"train.own.{data.source.fingerprint}", choices_for(file).options
     with controls.row():
         targets, kind = _pick_targets(data, key)
         if not data.molecules:
@@ -40,7 +40,7 @@ def pick_data() -> tuple[Dataset, Reading] | None:
     labelled = own_files.remembered("train.labelled", how, lambda _: with_target(*how))
     st.text("\n".join(labelled.notes[len(data.notes) :]))
     names = tuple(file.name for file in files())
-    return labelled, Reading(names, data.fingerprint, targets, kind, options)
+    return labelled, Reading(names, data.source.fingerprint, targets, kind, options)
 
 
 def _pick_files() -> Dataset | None:
@@ -99,14 +99,16 @@ def _pick_features(
 ) -> ReadOptions:
     features = st.multiselect(
         "Features",
-        [name for name in data.columns if name not in (*targets, data.split_column)],
+        [name for name in data.columns if name not in (*targets, data.source.split_column)],
         key=f"{key}.features.{targets}",
         placeholder="From the graph's structure",
         persist_state="session",
     )
-    directed = st.toggle("Directed", data.directed, key=f"{key}.directed", persist_state="session")
-    weights = data.edge_weights is not None and st.toggle(
+    directed = st.toggle(
+        "Directed", data.source.directed, key=f"{key}.directed", persist_state="session"
+    )
+    weights = data.source.edge_weights is not None and st.toggle(
         "Edge weights as a feature", key=f"{key}.weights", persist_state="session"
     )
-    changed = None if directed == data.directed else directed
+    changed = None if directed == data.source.directed else directed
     return replace(options, directed=changed, features=tuple(features), weights=weights)

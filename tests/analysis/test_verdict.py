@@ -10,6 +10,7 @@ from gatviz import analysis
 from gatviz.analysis.attribution.methods import Prediction, attributions
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.catalogue.shipped import SHIPPED
+from gatviz.core.levels import GRAPH
 from tests.graphs import small_model
 
 
@@ -90,7 +91,7 @@ def test_every_analysis_runs_for_every_scorer(dataset, scorer, task):
         )
         data = gatviz.with_target(data, "gasteiger")
     if task == "molecules":
-        task = replace(data.task, level="graph")
+        task = replace(data.task, level=GRAPH)
         data = replace(data, task=task, labels=data.graph.ptr.diff()[:, None].float())
     survey = gatviz.survey(gatviz.train(data, scorer, epochs=2, layers=2), data)
     names = (

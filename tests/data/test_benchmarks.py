@@ -3,12 +3,13 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from rdkit import Chem
+from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 from torch_geometric.datasets import KarateClub, Planetoid
 
 import gatviz
 from gatviz.core.paths import raw_data_dir
 from gatviz.data.benchmarks.arrays import BUNDLED
-from gatviz.data.molecules.build import identity, scaffold
 from gatviz.data.splits import get_split
 
 
@@ -70,7 +71,7 @@ def test_class_names_are_in_label_order(dataset):
 
 def test_cora_ml_words_fit_their_class(dataset):
     data = dataset("cora_ml")
-    holders = data.graph.features.to_dense()[:, data.vocabulary.index("genetic")] > 0
+    holders = data.graph.features.to_dense()[:, data.domain.vocabulary.index("genetic")] > 0
     assert data.task.outputs[data.labels[holders].mode().values] == "Genetic algorithms"
 
 
@@ -98,7 +99,7 @@ def test_each_lookup_query_is_labelled_with_its_keys_value(dataset):
 @pytest.mark.parametrize(("name", "both_ways"), [("citeseer", True), ("texas", False)])
 def test_random_edges_are_new_and_marked(dataset, name, both_ways):
     clean, noisy = dataset(name), dataset(f"{name}+random")
-    planted = set(map(tuple, noisy.graph.edge_index[:, noisy.graph.added].t().tolist()))
+    planted = set(map(tuple, noisy.graph.edge_index[:, noisy.graph.planted].t().tolist()))
     assert planted == real_edges(noisy.graph) - real_edges(clean.graph)
     assert len(planted) == len(real_edges(clean.graph))
     assert ({pair[::-1] for pair in planted} == planted) == both_ways
@@ -109,7 +110,13 @@ def test_random_edges_are_refused_where_they_cannot_fit(dataset):
         gatviz.with_random_edges(dataset("karate"), ratio=20)
 
 
-@pytest.mark.parametrize(("split", "key"), [("random", identity), ("scaffold", scaffold)])
+@pytest.mark.parametrize(
+    ("split", "key"),
+    [
+        ("random", lambda mol: Chem.MolToSmiles(mol, isomericSmiles=False)),
+        ("scaffold", lambda mol: MurckoScaffoldSmiles(mol=mol)),
+    ],
+)
 def test_alike_molecules_stay_on_one_side_of_a_split(dataset, split, key):
     data = dataset("esol")
     parts = get_split(data, split)

@@ -205,7 +205,7 @@ def test_spellings_of_a_node_are_one_node_or_are_pointed_out():
     data = read("e.csv", "source,target,w\nZoe\u0308,Ann,１．５\nZoë,ANN,2\n")
     assert list(data.node_names) == ["Zoë", "Ann", "ANN"]
     assert any("'Ann' and 'ANN'" in note for note in data.notes)
-    assert set(data.edge_weights.nan_to_num().tolist()) == {0, 1.5, 2}
+    assert set(data.source.edge_weights.nan_to_num().tolist()) == {0, 1.5, 2}
 
 
 def test_spellings_of_a_class_are_one_class():

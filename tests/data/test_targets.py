@@ -7,9 +7,11 @@ import pytest
 import torch
 
 import gatviz
-from gatviz.catalogue.metrics import number_text
-from gatviz.core.config import Task
 from gatviz.core.errors import GatvizError
+from gatviz.core.levels import GRAPH
+from gatviz.core.objectives import CLASSES, REGRESSION
+from gatviz.core.tasks import Task
+from gatviz.core.wording import number_text
 from gatviz.data.dataset import Split
 from gatviz.data.read import read_upload
 from gatviz.data.readers.upload import Upload
@@ -28,7 +30,9 @@ def table(columns):
         Upload("a.smi", "".join("C" * (k + 1) + "O\n" for k in range(rows)).encode())
     )
     texts = {name: [str(cell) for cell in cells] for name, cells in columns.items()}
-    return replace(data, columns=texts, graph_names=[f"m{k}" for k in range(rows)])
+    return replace(
+        data, domain=replace(data.domain, graph_names=[f"m{k}" for k in range(rows)])
+    ).with_file(columns=texts)
 
 
 def values(data):
@@ -200,10 +204,10 @@ def test_columns_that_cannot_be_learned_are_refused():
 
 def test_data_is_labelled_as_a_stored_task_says():
     data = table({"IC50 (nM)": [1, ">10", 5000, 20], "region": ["EU", "NA", "AS", "EU"]})
-    released = Task("graph", "regression", "rmse", ("IC50 (nM)",), target="IC50 (nM)")
+    released = Task(GRAPH, REGRESSION, "rmse", ("IC50 (nM)",), target="IC50 (nM)")
     assert values(labelled_for(data, released)) == near([1, math.nan, 5000, 20])
     assert labelled_for(data, released).labelled().tolist() == [0, 2, 3]
-    regions = Task("graph", "classes", "accuracy", ("AS", "EU"), target="region")
+    regions = Task(GRAPH, CLASSES, "accuracy", ("AS", "EU"), target="region")
     assert labelled_for(data, regions).labels.tolist() == [1, -1, 0, 1]
     assert labelled_for(data, replace(regions, outputs=("AF", "EU"))).task is None
 

@@ -103,7 +103,7 @@ def test_sampling_starts_when_a_batch_would_not_fit(hubs, monkeypatch):
 def test_a_bounded_picture_still_has_the_exact_centre(hubs, monkeypatch):
     model = small_model(hubs, "gatv2")
     monkeypatch.setattr(recording, "PICTURE_EDGES", 3000)
-    around = recording.record_around(model, hubs, 900)
+    around = recording.GatvizAdapter(model, hubs).run_around(900)
     assert 1 < len(around.nodes) < len(hubs.graph.neighbours(900))
     expected = gatviz.record(model, hubs).outputs[around.nodes]
     np.testing.assert_allclose(around.outputs, expected, atol=1e-4)

@@ -157,7 +157,7 @@ def test_all_pairs_and_positions_stay_within_each_graph():
     joined = as_dataset(graphs).graph
     complete = all_pairs(with_positions(joined, 3))
     assert len(complete.edges) == 4**2 + 5**2 + 6**2
-    assert torch.equal(complete.edge_index[:, ~complete.added], joined.edge_index)
+    assert torch.equal(complete.edge_index[:, ~complete.filler], joined.edge_index)
     hears = torch.zeros(15, 15).index_put_(tuple(joined.edge_index.flip(0)), torch.ones(1))
     step = hears / hears.sum(1, keepdim=True)
     returns = torch.stack([step.matrix_power(power).diagonal() for power in (2, 3, 4)], 1)

@@ -8,13 +8,14 @@ from playwright.sync_api import expect
 
 import gatviz
 from benchmarks.live_app import node_position
+from gatviz.data.domain import Domain
 
 HOSTILE = '</script><img src="href" onerror="throw 1"> $data'
 
 
 @pytest.fixture
 def figure(dataset):
-    data = replace(dataset("karate"), node_names=[HOSTILE, *map(str, range(1, 34))])
+    data = replace(dataset("karate"), domain=Domain([HOSTILE, *map(str, range(1, 34))]))
     return gatviz.draw(
         gatviz.record(gatviz.load_model("karate-gat"), data), node=0, layer=0, head=2
     )

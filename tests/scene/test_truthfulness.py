@@ -11,7 +11,7 @@ import torch
 from torch_geometric.data import Data
 
 import gatviz
-from gatviz.attention.recording import record_around
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.scene.build import build_scene
 from tests.graphs import small_model
 
@@ -31,7 +31,7 @@ def frame(whole):
 
 def around(dataset, model="pubmed-gatv2", node=NODE, data="pubmed", **options):
     return build_scene(
-        record_around(gatviz.load_model(model), dataset(data), node), node, **options
+        GatvizAdapter(gatviz.load_model(model), dataset(data)).run_around(node), node, **options
     )
 
 
@@ -263,7 +263,7 @@ def test_the_transformers_matrix_has_receivers_as_rows():
 
 def test_a_node_shows_its_words(dataset):
     data, scene = dataset("cora_ml"), around(dataset, "cora_ml-gatv2", node=5, data="cora_ml")
-    held = {data.vocabulary[word] for word in data.graph.features.to_dense()[5].nonzero()}
+    held = {data.domain.vocabulary[word] for word in data.graph.features.to_dense()[5].nonzero()}
     words = scene["notes"][0].split(": ")[1].rstrip(".").split(", ")
     assert len(words) == 16
     assert set(words) <= held

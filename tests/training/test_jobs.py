@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import gatviz
-from gatviz.attention.recording import record_around
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.jobs.job import Request
 from gatviz.jobs.queue import JobQueue
@@ -58,7 +58,7 @@ def test_a_job_trains_three_models_that_outlast_the_app(queue, store, dataset, r
     replay = Replay(found.replay_path, model, dataset("karate"))
     assert (replay.epochs[:2], replay.epochs[-1]) == ([0, 1], 30)
     assert model.card.training["kept_epoch"] == 30
-    final = record_around(model, dataset("karate"), replay.node).layers[1].weights
+    final = GatvizAdapter(model, dataset("karate")).run_around(replay.node).layers[1].weights
     np.testing.assert_allclose(replay.at(30).layers[1].weights, final, atol=1e-6)
     assert not np.allclose(replay.at(0).layers[1].weights, final, atol=1e-3)
 

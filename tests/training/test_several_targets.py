@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,12 +7,13 @@ from torch_geometric.data import Data
 
 import gatviz
 from gatviz.analysis.evaluation.scoring import Scoring
-from gatviz.core.config import Task
 from gatviz.core.errors import GatvizError
+from gatviz.core.objectives import REGRESSION
 from gatviz.data.read import read_upload
 from gatviz.data.readers.upload import Upload
 from gatviz.data.splits import get_split
-from gatviz.training.objectives import Objective, as_intervals, reported_score, score
+from gatviz.training.labels import as_intervals
+from gatviz.training.metrics import reported_score, score
 
 INF, NAN = math.inf, math.nan
 SMILES = ["C" * k + end for k in range(1, 16) for end in ("O", "N", "Cl", "F")]
@@ -23,7 +23,7 @@ SIZES = np.array([len(text) for text in SMILES]) / 4 + np.random.default_rng(0).
 def labelled(**columns):
     texts = {name: [str(cell) for cell in cells] for name, cells in columns.items()}
     data = read_upload(Upload("a.smi", "\n".join(SMILES).encode()))
-    return gatviz.with_target(replace(data, columns=texts), [*columns])
+    return gatviz.with_target(data.with_file(columns=texts), [*columns])
 
 
 def trained(data):
@@ -48,7 +48,7 @@ def test_the_unit_does_not_matter(factor, offset, tmp_path):
 def test_a_bound_costs_only_on_its_wrong_side_and_a_gap_never():
     labels = torch.tensor([[[1, INF]], [[1, INF]], [[-INF, 0]], [[2, 2]], [[-INF, INF]]])
     outputs = torch.tensor([[5.0], [-1], [3], [1], [9]], requires_grad=True)
-    loss = Objective(Task("node", "regression", "rmse", ("y",)), labels).loss(outputs, labels)
+    loss = REGRESSION.loss(outputs, labels, robust=False)
     assert loss.item() == (0 + 4 + 9 + 1) / 4
     assert torch.autograd.grad(loss, outputs)[0].flatten().tolist() == [0, -1, 1.5, -0.5, 0]
 
@@ -58,9 +58,8 @@ def test_gaps_in_yes_or_no_labels_are_masked():
     logits = torch.tensor([[2.0, 0], [1, 9], [0, 0], [-9, -1]])
     assert float(score("auc", logits, labels)) == (0.5 + 0.75) / 2
     assert float(score("micro-f1", logits, labels)) == 2 * 1 / (2 + 3)
-    objective = Objective(Task("node", "multilabel", "auc", ("a", "b")), labels)
     expected = np.mean(np.log1p(np.exp([-2, 0, 1, 0, 0, -1])))
-    assert float(objective.loss(logits, as_intervals(labels))) == pytest.approx(expected)
+    assert float(MULTILABEL.loss(logits, as_intervals(labels), False)) == pytest.approx(expected)
 
 
 def test_each_quantity_is_scored_on_its_exact_values(tmp_path):

@@ -9,6 +9,7 @@ from safetensors.torch import load_file, save_file
 from scipy.stats import mannwhitneyu
 
 import gatviz
+from gatviz.attention.record import EdgeOrigin
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.core.config import twin_basis
 from gatviz.core.paths import PRETRAINED
@@ -66,8 +67,9 @@ def test_attention_earns_its_keep_where_the_docs_say_so(dataset):
     assert min(score("minesweeper-gat"), score("minesweeper-gatv2")) >= 0.91
     noisy = gatviz.record(gatviz.load_model("citeseer+random-gatv2"), dataset("citeseer+random"))
     layer = noisy.layers[0]
-    real = ~layer.added & (layer.senders != layer.receivers)
-    assert layer.weights[layer.added].mean() < layer.weights[real].mean()
+    planted = layer.origin == EdgeOrigin.PLANTED
+    real = ~planted & (layer.senders != layer.receivers)
+    assert layer.weights[planted].mean() < layer.weights[real].mean()
 
 
 def test_a_molecule_model_needs_no_data_and_sums_its_atoms(monkeypatch):

@@ -8,7 +8,7 @@ from torch.testing import assert_close
 import gatviz
 from gatviz.catalogue.datasets import DATASETS, dataset_title
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.training import objectives
+from gatviz.training import metrics
 from gatviz.training.adam import Adam
 from gatviz.training.plan import make_plan, offered_recipes
 from gatviz.training.run import Run, memory_guard
@@ -65,7 +65,7 @@ def test_adam_is_torchs():
     ],
 )
 def test_metrics_by_hand(metric, outputs, labels, expected):
-    score = objectives.score(metric, torch.tensor(outputs).float(), torch.tensor(labels))
+    score = metrics.score(metric, torch.tensor(outputs).float(), torch.tensor(labels))
     assert float(score) == pytest.approx(expected)
 
 

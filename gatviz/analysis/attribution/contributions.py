@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 
+from gatviz.attention.adapters.adapter import Ability, adapter_of
+from gatviz.attention.contributions import Contributions
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import own_model
-from gatviz.core.config import Task
 from gatviz.core.errors import check_index, look_up
-from gatviz.nn.model import Model
+from gatviz.core.tasks import Task
 
 if TYPE_CHECKING:
     import pandas as pd
-
-PATH_STEPS = 32
-
-
-class Contributions(NamedTuple):
-    nodes: np.ndarray
-    amounts: np.ndarray
-    rest: float  # the bias, and what a skip connection carries
-    output: int
 
 
 def contributions(
@@ -36,73 +26,34 @@ def contributions(
     """
     import pandas as pd
 
-    parts = contributions_to(attention, attention.index_of(node), output)
-    names = [attention.naming.name(each) for each in parts.nodes.tolist()]
+    found = contributions_to(attention, attention.index_of(node), output)
+    names = [attention.naming.name(each) for each in found.nodes.tolist()]
     return pd.DataFrame(
         {
-            "node": pd.array([*parts.nodes.tolist(), None], dtype="Int64"),
-            "name": [*names, rest_name(attention)],
-            "contribution": [*parts.amounts, parts.rest],
+            "node": pd.array([*found.nodes.tolist(), None], dtype="Int64"),
+            "name": [*names, found.rest_name],
+            "contribution": [*found.amounts, found.rest],
         }
     )
-
-
-def rest_name(attention: Attention) -> str:
-    skips = attention.config.architecture.residual and attention.config.task.level == "node"
-    return "bias and skip" if skips else "bias"
 
 
 def contributions_to(
     attention: Attention, node: int | None, output: int | str | None = None
 ) -> Contributions:
-    model, task = own_model(attention, "Contribution"), attention.config.task
+    adapter, task = adapter_of(attention, Ability.CONTRIBUTIONS), attention.config.task
     row = attention.row_of(node)
     chosen = _output(task, output, attention.outputs[row])
-    aim = direction(task, chosen)
-    total = float(attention.outputs[row] @ aim)
-    if task.level == "graph":
-        nodes, amounts = attention.nodes, attention.node_outputs @ aim
-    else:
-        nodes, amounts = _neighbours(attention, model, row, aim)
-    return Contributions(nodes, amounts, total - float(amounts.sum()), chosen)
-
-
-def direction(task: Task, output: int) -> np.ndarray:
-    """What to multiply the outputs by, to get the one number that is explained."""
-    aim = np.eye(len(task.outputs))[output]
-    return 2 * aim - 1 if task.objective == "classes" and len(aim) == 2 else aim
+    direction = task.objective.direction(task, chosen)
+    nodes, amounts = adapter.contributions(attention, row, direction)
+    rest = float(attention.outputs[row] @ direction) - float(amounts.sum())
+    skips = attention.config.residual and not task.level.pooled
+    rest_name, size = "bias and skip" if skips else "bias", adapter.output_scale(chosen)
+    return Contributions(nodes, amounts, rest, rest_name, chosen, size)
 
 
 def _output(task: Task, wanted: int | str | None, outputs: np.ndarray) -> int:
     if isinstance(wanted, str):
         return look_up({name.lower(): k for k, name in enumerate(task.outputs)}, wanted, "output")
     if wanted is None:
-        return 0 if task.objective == "regression" else int(outputs.argmax())
+        return task.objective.leading_output(outputs)
     return check_index(wanted, len(task.outputs), "output")
-
-
-@torch.enable_grad()
-def _neighbours(
-    attention: Attention, model: Model, row: int, aim: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Weight times message, times the slope of all that follows the sum.
-
-    Where what follows is not linear, the slope is its mean from no messages to all of them.
-    """
-
-    def tensor(array: np.ndarray) -> torch.Tensor:
-        return torch.tensor(array, dtype=torch.float32, device=model.device)
-
-    stage, whole = model.stage(-1), attention.layers[-1]
-    layer = whole.only(whole.receivers == attention.nodes[row])
-    values = layer.values[np.searchsorted(layer.nodes, layer.senders)]
-    messages = stage.layer.merge(tensor(layer.weights[:, :, None] * values))
-    steps = 1 if stage.final else PATH_STEPS
-    heard = messages.sum(0)
-    path = (tensor(np.r_[0, 1, (np.arange(steps) + 0.5) / steps])[:, None] * heard).requires_grad_()
-    skip = None if attention.skip is None else tensor(attention.skip[row])
-    outputs = model.read_out(stage.finish(path + stage.layer.bias, skip)) @ tensor(aim)
-    slope = torch.autograd.grad(outputs[2:].mean(), path)[0].sum(0)
-    # The smallest change to the slope that makes up for taking finite steps.
-    slope += heard * (outputs[1] - outputs[0] - slope @ heard) / (heard @ heard).clamp(min=1e-20)
-    return layer.senders, (messages @ slope).detach().double().cpu().numpy()

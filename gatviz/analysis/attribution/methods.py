@@ -3,22 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 
-from gatviz.analysis.attribution.contributions import contributions_to, direction
-from gatviz.analysis.attribution.masks import (
-    Case,
-    gnn_explainer,
-    integrated_gradients,
-    masked_groups,
-)
+from gatviz.analysis.attribution.contributions import contributions_to
+from gatviz.analysis.attribution.gradients import gnn_explainer, integrated_gradients
 from gatviz.analysis.statistics.flow import edge_flows
 from gatviz.analysis.statistics.shares import Shares
-from gatviz.attention.recording import record, rerun
-from gatviz.core.interventions import Change
+from gatviz.attention.adapters.adapter import Adapter, rerun
+from gatviz.attention.adapters.masked import Case
 from gatviz.core.progress import Progress
-from gatviz.data.dataset import Dataset
 from gatviz.data.naming import Naming
-from gatviz.nn.model import Model
 
 BY_GRADIENT = {"integrated gradients": integrated_gradients, "GNNExplainer": gnn_explainer}
 # Each formula that reads the attention, and the same formula with uniform weights.
@@ -30,37 +24,33 @@ MAX_NEIGHBOURS = 12
 class Prediction:
     """One example, recorded alone, with the candidates that might explain it."""
 
-    def __init__(
-        self, model: Model, data: Dataset, example: int, output: int | None = None
-    ) -> None:
-        self.model, self.example, self.node = model, example, None
-        graph = example
-        if model.config.task.level == "node":
-            graph, self.node = map(int, Naming(data, None).locate(np.array(example)))
-        self.attention = record(
-            model, data, graph=graph, nodes=None if self.node is None else [self.node]
-        )
+    def __init__(self, adapter: Adapter, example: int, output: int | None = None) -> None:
+        data, task = adapter.data, adapter.config.task
+        self.adapter, self.example, self.level = adapter, example, task.level
+        first = self.level.nodes_of(data.graph, torch.from_numpy(np.array([example])))[:1].numpy()
+        graph, within = (int(each[0]) for each in Naming(data, None).locate(first))
+        self.node = self.level.target(within)
+        self.attention = adapter.run(graph, np.array([within]))
         self.contributions = contributions_to(self.attention, self.node, output)
-        self.aim = direction(model.config.task, self.contributions.output)
+        self.direction = task.objective.direction(task, self.contributions.output)
         self.candidates = self.contributions.nodes
         if self.node is not None:
             edges = data.graph.select(graph).edges
-            heard = edges.senders[edges.offsets[self.node] : edges.offsets[self.node + 1]].numpy()
-            chosen = np.random.default_rng(example).permutation(heard[heard != self.node])
+            senders = edges.senders[edges.offsets[self.node] : edges.offsets[self.node + 1]].numpy()
+            chosen = np.random.default_rng(example).permutation(senders[senders != self.node])
             self.candidates = np.sort(chosen[:MAX_NEIGHBOURS])
 
     @property
     def case(self) -> Case:
-        return Case(self.example, self.candidates + self.attention.naming.span.start, self.aim)
+        return Case(
+            self.example, self.candidates + self.attention.naming.span.start, self.direction
+        )
 
     def effects(self) -> np.ndarray:
         """What really happens: the fall in the output when each edge, or atom, is removed."""
-        changes = [
-            Change.remove_node(each) if self.node is None else Change.remove_edge(each, self.node)
-            for each in self.candidates.tolist()
-        ]
+        changes = [self.level.removal(each, self.node) for each in self.candidates.tolist()]
         after = np.concatenate([rerun(self.attention, change).outputs for change in changes])
-        return (self.attention.outputs - after) @ self.aim
+        return (self.attention.outputs - after) @ self.direction
 
     def read_off(self) -> dict[str, np.ndarray]:
         """The methods that need no more than the record."""
@@ -91,12 +81,11 @@ def attributions(
 ) -> list[dict[str, np.ndarray]]:
     """For each prediction, every method's number for each candidate."""
     found = {each.example: each.read_off() for each in predictions}
-    first = predictions[0]
-    groups = masked_groups(first.model, first.attention.data, [each.case for each in predictions])
-    for done, (cases, masked) in enumerate(groups):
+    groups = predictions[0].adapter.masked([each.case for each in predictions])
+    for done, masked in enumerate(groups):
         for step, name in enumerate(gradients):
             if progress:
                 progress(f"Running {name}", (done + step / 3) / len(groups))
-            for case, values in zip(cases, BY_GRADIENT[name](masked), strict=True):
+            for case, values in zip(masked.cases, BY_GRADIENT[name](masked), strict=True):
                 found[case.example][name] = values
     return list(found.values())

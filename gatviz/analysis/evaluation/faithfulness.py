@@ -11,9 +11,10 @@ from gatviz.analysis.attribution.methods import (
     Prediction,
     attributions,
 )
-from gatviz.analysis.evaluation.scoring import held_out, mean_interval
+from gatviz.analysis.evaluation.scoring import held_out
+from gatviz.analysis.statistics.intervals import mean_interval
+from gatviz.attention.adapters.adapter import Ability, adapter_of
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import own_model
 from gatviz.core.errors import GatvizError
 from gatviz.core.progress import Progress
 
@@ -21,7 +22,6 @@ METHODS = (*UNIFORM_CONTROLS, "contribution", *BY_GRADIENT)
 CONTROLS = (*UNIFORM_CONTROLS.values(), RANDOM)
 # A ranking of fewer says little.
 MIN_CANDIDATES = 3
-MAX_CANDIDATES = 100
 
 
 def faithfulness(
@@ -60,54 +60,47 @@ def faithfulness(
 
 def rank_correlation(one: np.ndarray, other: np.ndarray) -> float:
     """Spearman's. What is constant ranks nothing, and gets 0."""
-    a, b = (ranks - ranks.mean() for ranks in (_ranks(one), _ranks(other)))
-    return float(a @ b / np.sqrt((a @ a) * (b @ b))) if a.any() and b.any() else 0.0
+    from scipy.stats import spearmanr
+
+    a, b = _rounded(one), _rounded(other)
+    return float(spearmanr(a, b).statistic) if np.ptp(a) and np.ptp(b) else 0.0
 
 
 def auroc(values: np.ndarray, truth: np.ndarray) -> float:
     """NaN unless there are both true and false candidates."""
-    true, false = int(truth.sum()), int((~truth).sum())
-    return (
-        float((_ranks(values)[truth].mean() - (true + 1) / 2) / false) if true and false else np.nan
-    )
+    from scipy.stats import mannwhitneyu
+
+    true, false = (_rounded(values)[side] for side in (truth, ~truth))
+    pairs = len(true) * len(false)
+    return mannwhitneyu(true, false, method="asymptotic").statistic / pairs if pairs else np.nan
 
 
-def _ranks(values: np.ndarray) -> np.ndarray:
-    """From 1, with values that differ only by rounding tied."""
-    rounded = (values / max(np.abs(values).max(), 1e-30)).round(6)
-    return pd.Series(rounded).rank().to_numpy()
+def _rounded(values: np.ndarray) -> np.ndarray:
+    """Values that differ only by rounding tie."""
+    return (values / max(np.abs(values).max(), 1e-30)).round(6)
 
 
 def _chosen(attention: Attention, most: int) -> list[Prediction]:
-    model, data = own_model(attention, "Testing explanations"), attention.data
+    adapter, level = adapter_of(attention, Ability.MASKS), attention.config.task.level
     rows = held_out(attention)
     pool = attention.examples[rows] if len(rows) else attention.examples
-    on_nodes = model.config.task.level == "node"
-    sizes = (data.graph.edges.degrees - 1 if on_nodes else data.graph.ptr.diff()).numpy()[pool]
-    pool = pool[(sizes >= MIN_CANDIDATES) & (on_nodes | (sizes <= MAX_CANDIDATES))]
+    sizes = level.candidate_counts(attention.data.graph).numpy()[pool]
+    pool = pool[(sizes >= MIN_CANDIDATES) & (sizes <= level.most_candidates)]
     if attention.substructure:
-        pool = np.array([k for k in pool.tolist() if _true_atoms(attention, k)], dtype=int)
+        pool = np.array([k for k in pool.tolist() if attention.true_nodes(k)], dtype=int)
     if not len(pool) or most < 1:
         raise GatvizError(
             f"No recorded example has {MIN_CANDIDATES} or more neighbours, or atoms, to rank."
         )
     picked = np.sort(np.random.default_rng(0).permutation(pool)[:most])
-    return [Prediction(model, data, example) for example in picked.tolist()]
+    return [Prediction(adapter, example) for example in picked.tolist()]
 
 
 def _truth(prediction: Prediction) -> np.ndarray:
     """Which candidates are real edges, or true atoms. All false where nothing is known."""
     attention, case = prediction.attention, prediction.case
     graph = attention.data.graph
-    if prediction.node is None or graph.added is None:
-        return np.isin(prediction.candidates, list(_true_atoms(attention, attention.graph or 0)))
+    if prediction.node is None or graph.planted is None:
+        return np.isin(prediction.candidates, list(attention.true_nodes(attention.graph or 0)))
     senders = torch.from_numpy(case.candidates)
-    return ~graph.added[graph.edges.find(senders, torch.full_like(senders, case.example))].numpy()
-
-
-def _true_atoms(attention: Attention, graph: int) -> set[int]:
-    if not attention.substructure:
-        return set()
-    from gatviz.data.molecules.build import matching_atoms
-
-    return matching_atoms(attention.data.molecules[graph], attention.substructure)
+    return ~graph.planted[graph.edges.find(senders, torch.full_like(senders, case.example))].numpy()

@@ -3,11 +3,12 @@
 import numpy as np
 import torch
 
+from gatviz.analysis.statistics.intervals import quantiles
 from gatviz.attention.record import Attention
 from gatviz.catalogue.metrics import lower_is_better
 from gatviz.core.errors import GatvizError
-from gatviz.data.splits import get_split, split_names
-from gatviz.training.objectives import reported_score, score
+from gatviz.data.splits import split_for
+from gatviz.training.metrics import reported_score, score
 
 RESAMPLES = 400
 
@@ -18,28 +19,10 @@ def held_out(attention: Attention) -> np.ndarray:
     if not attention.fits_labels:
         return np.empty(0, dtype=int)
     pools = [data.labelled()]
-    split = attention.card.split if attention.card else next(iter(data.splits), "")
-    if split in split_names(data):
-        pools.insert(0, get_split(data, split).test)
+    if split := split_for(data, attention.card):
+        pools.insert(0, split.test)
     found = (np.flatnonzero(np.isin(attention.examples, pool.numpy())) for pool in pools)
     return next((rows for rows in found if len(rows)), np.empty(0, dtype=int))
-
-
-def errors(attention: Attention) -> np.ndarray:
-    """For each row of `outputs`, how wrong it is; NaN if it has no exact label.
-
-    Several quantities each count in their own standard deviations.
-    """
-    task, data = attention.config.task, attention.data
-    if not attention.fits_labels or data.labels is None:
-        return np.full(len(attention.outputs), np.nan)
-    prediction, labels = attention.prediction, attention.labels
-    if task.objective == "classes":
-        return np.where(labels < 0, np.nan, 1 - prediction[np.arange(len(labels)), labels])
-    apart = np.ma.masked_invalid(np.abs(prediction - labels))
-    if task.metric == "relative-rmse":
-        apart = apart / np.ma.masked_invalid(data.labels.double().numpy()).std(0)
-    return np.ma.filled(apart.mean(1), np.nan)
 
 
 class Scoring:
@@ -53,7 +36,7 @@ class Scoring:
         self.labels = attention.data.labels[self.examples]
         self.sign = -1 if lower_is_better(self.metric) else 1
         if np.isnan(reported_score(self.metric, self._outputs(attention), self.labels)):
-            lack = "too few exact values" if self.sign < 0 else "only one class"
+            lack = attention.config.task.objective.unscorable
             raise GatvizError(f"The examples to score hold {lack}, so they give no score.")
 
     def score(self, record: Attention) -> float:
@@ -80,20 +63,3 @@ class Scoring:
                 "Models can be compared only on the same examples. Record both on them."
             )
         return torch.from_numpy(record.outputs[np.searchsorted(record.examples, self.examples)])
-
-
-def mean_interval(values: np.ndarray) -> tuple[float, float, float]:
-    """The mean of what is not NaN, and its 95% interval by Student's t."""
-    from scipy.special import stdtrit
-
-    known = values[~np.isnan(values)]
-    if len(known) < 2:
-        return float(known.mean()) if len(known) else np.nan, np.nan, np.nan
-    reach = stdtrit(len(known) - 1, 0.975) * known.std(ddof=1) / np.sqrt(len(known))
-    return float(known.mean()), float(known.mean() - reach), float(known.mean() + reach)
-
-
-def quantiles(samples: np.ndarray) -> tuple[float, float]:
-    known = samples[~np.isnan(samples)]
-    low, high = np.quantile(known, [0.025, 0.975]) if len(known) else (np.nan, np.nan)
-    return float(low), float(high)

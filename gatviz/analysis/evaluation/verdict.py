@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from gatviz.analysis.evaluation.faithfulness import faithfulness
-from gatviz.analysis.evaluation.scoring import mean_interval
 from gatviz.analysis.evaluation.what_if import attention_gain
-from gatviz.analysis.statistics.shares import Shares
+from gatviz.analysis.statistics.flatness import furthest_layer
+from gatviz.analysis.statistics.intervals import mean_interval
 from gatviz.attention.record import Attention
-from gatviz.catalogue.metrics import METRICS, number_text, score_text
+from gatviz.catalogue.metrics import METRICS, score_text
 from gatviz.core.errors import GatvizError
-from gatviz.nn.distance import FLAT
+from gatviz.core.flatness import FLAT, is_flat
+from gatviz.core.wording import number_text
 
 QUESTIONS = ("Is it different from uniform?", "Does it help?", "Does it explain?")
 
@@ -46,17 +47,13 @@ def verdict(
 
 def is_different(attention: Attention) -> Answer:
     """By the layer that departs most, so that flat layers do not hide one that is not."""
-    layers = []
-    for shares in map(Shares, attention.layers):
-        moved = shares.distance(shares.heads, shares.uniform).mean(1)
-        layers.append(mean_interval(moved[shares.degrees > 1]))
-    if np.isnan(layers).all():
+    layer, distances = furthest_layer(attention)
+    if not len(distances):
         return Answer("no", "No node has more than one sender, so there is nothing to choose.")
-    layer = int(np.nanargmax([mean for mean, _, _ in layers]))
-    mean, low, high = layers[layer]
+    mean, low, high = mean_interval(distances)
     moves = f"{mean:.1%} of a node's weight moves from uniform"
     moves += "" if np.isnan(low) else f" ({max(low, 0):.1%} to {high:.1%})"
-    if high < FLAT:
+    if is_flat(high):
         return Answer("no", f"It is nearly flat. Even in layer {layer}, only {moves}.")
     if low > FLAT:
         return Answer("yes", f"In layer {layer}, {moves}.")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from gatviz.analysis.evaluation.scoring import Scoring
+from gatviz.attention.adapters.adapter import Ability, adapter_of, rerun
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import own_model, rerun
 from gatviz.attention.same_graph import check_same_graph
 from gatviz.core.interventions import Change, as_changes
 
@@ -34,10 +34,11 @@ def head_importance(attention: Attention) -> pd.DataFrame:
     """`layer, head, score_lost`: how much worse the held-out score is with that head off."""
     import pandas as pd
 
-    model, scoring = own_model(attention, "Switching off a head"), Scoring(attention)
+    adapter_of(attention, Ability.SWITCH_OFF)
+    scoring = Scoring(attention)
     rows = [
         (layer, head, scoring.gain(attention, rerun(attention, Change.switch_off(layer, head))))
-        for layer, heads in enumerate(model.heads)
+        for layer, heads in enumerate(attention.config.heads)
         for head in range(heads)
     ]
     return pd.DataFrame(rows, columns=["layer", "head", "score_lost"])

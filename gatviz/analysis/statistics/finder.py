@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gatviz.analysis.evaluation.scoring import errors
+from gatviz.analysis.statistics.errors import errors
 from gatviz.analysis.statistics.shares import Shares
 from gatviz.attention.record import Attention
 from gatviz.attention.same_graph import check_same_graph
@@ -73,9 +73,9 @@ def node_map(attention: Attention) -> pd.DataFrame:
             "sharpness": sharpness.reindex(nodes).to_numpy(),
         }
     )
-    frame = _located(
-        attention, frame.assign(label=[attention.naming.kind(node) for node in nodes.tolist()])
-    )
+    kinds = attention.naming.kinds(nodes)
+    labels = "" if kinds is None else [kind or "" for kind in kinds]
+    frame = _located(attention, frame.assign(label=labels))
     return frame[["graph", "node", "name", "x", "y", "label", "error", "sharpness"]]
 
 
@@ -87,7 +87,7 @@ def _measures(attention: Attention) -> pd.DataFrame:
         both_ways, departure = shares.reverse >= 0, shares.heads - shares.uniform
         gaps = np.abs(departure - departure[shares.reverse]) * both_ways[:, None]
         values = {
-            "sharpest": shares.distance(shares.heads, shares.uniform),
+            "sharpest": shares.from_uniform,
             "disagreement": shares.distance(shares.heads, shares.mean),
             "unlike_gcn": shares.distance(shares.heads, shares.gcn),
             "asymmetry": shares.total(gaps) / np.maximum(shares.total(both_ways), 1)[:, None],
@@ -114,8 +114,9 @@ def _contest(attention: Attention, twin: Attention, measures: pd.DataFrame) -> p
         "row"
     )
     lead = errors(twin) - errors(attention)
-    if attention.config.task.objective == "classes":
-        ours, theirs = (each.outputs.argmax(1) == attention.labels for each in (attention, twin))
+    correct = attention.config.task.objective.correct
+    ours, theirs = (correct(each.outputs, attention.labels) for each in (attention, twin))
+    if ours is not None and theirs is not None:
         lead = np.abs(lead) * (ours.astype(int) - theirs)
     value = lead[sharpest.row.to_numpy()]
     return sharpest.assign(
@@ -124,11 +125,7 @@ def _contest(attention: Attention, twin: Attention, measures: pd.DataFrame) -> p
 
 
 def _rows_of(attention: Attention, nodes: np.ndarray) -> np.ndarray:
-    on_nodes = attention.config.task.level == "node"
-    examples = (
-        nodes + attention.naming.span.start if on_nodes else attention.naming.locate(nodes)[0]
-    )
-    return np.searchsorted(attention.examples, examples)
+    return np.searchsorted(attention.examples, attention.examples_of(nodes))
 
 
 def _located(attention: Attention, frame: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gatviz.analysis.statistics.shares import Shares
 from gatviz.attention.record import Attention
-from gatviz.nn.distance import FLAT
+from gatviz.core.flatness import is_flat
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,8 +24,16 @@ def flatness(attention: Attention) -> pd.DataFrame:
 
     rows = []
     for index, shares in enumerate(map(Shares, attention.layers)):
-        means = np.nan_to_num(
-            shares.typical(shares.distance(shares.heads, shares.uniform))
-        ).tolist()
-        rows += [(index, head, mean, mean < FLAT) for head, mean in enumerate(means)]
+        means = np.nan_to_num(shares.typical(shares.from_uniform)).tolist()
+        rows += [(index, head, mean, is_flat(mean)) for head, mean in enumerate(means)]
     return pd.DataFrame(rows, columns=["layer", "head", "distance", "flat"])
+
+
+def furthest_layer(attention: Attention) -> tuple[int, np.ndarray]:
+    """The layer that departs most from uniform, which says whether a model as a whole is flat.
+
+    Also gives that layer's distance, in the mean over heads, for each receiver that has a choice.
+    """
+    layers = [s.from_uniform.mean(1)[s.degrees > 1] for s in map(Shares, attention.layers)]
+    layer = int(np.argmax([each.mean() if len(each) else -1 for each in layers]))
+    return layer, layers[layer]

@@ -25,7 +25,7 @@ def flow(attention: Attention, node: int | str | None = None) -> pd.DataFrame:
 
     senders, receivers, flows = edge_flows(attention, attention.index_of(node))
     frame = pd.DataFrame({"sender": senders, "receiver": receivers, "flow": flows})
-    frame.attrs["note"] = SKIPS_LEFT_OUT if attention.config.architecture.residual else ""
+    frame.attrs["note"] = SKIPS_LEFT_OUT if attention.config.residual else ""
     return frame
 
 

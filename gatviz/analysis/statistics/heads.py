@@ -10,7 +10,7 @@ from gatviz.analysis.statistics.shares import Shares, mean_of
 from gatviz.attention.record import Attention
 from gatviz.attention.same_graph import check_same_graph
 from gatviz.core.errors import GatvizError
-from gatviz.data.dataset import NO_CLASS
+from gatviz.core.objectives import NO_CLASS
 
 # Each sender is compared with this many of the next ones in its receiver's list.
 RANKING_REACH = 8
@@ -30,7 +30,7 @@ def heads(attention: Attention) -> pd.DataFrame:
     for index, layer in enumerate(attention.layers):
         shares, classes = Shares(layer), attention.naming.classes
         columns = {
-            "distance": shares.typical(shares.distance(shares.heads, shares.uniform)),
+            "distance": shares.typical(shares.from_uniform),
             "entropy": _entropy(shares, shares.heads),
             "entropy_gcn": _entropy(shares, shares.gcn)[0],
         }

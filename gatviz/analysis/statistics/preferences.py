@@ -9,12 +9,13 @@ import torch
 from gatviz.analysis.statistics.shares import Shares
 from gatviz.attention.record import Attention
 from gatviz.core.errors import GatvizError
-from gatviz.data.dataset import NO_CLASS
 
 
 def class_matrix(attention: Attention) -> pd.DataFrame:
     """`layer, head, receiver, sender, ratio, edges`, by class or element, without self-loops."""
-    kinds = _kinds(attention)
+    kinds = attention.naming.kinds(np.arange(attention.num_nodes))
+    if kinds is None:
+        raise GatvizError("A class matrix needs nodes that have one class each.")
     return _ratios(
         attention, lambda s, r: {"receiver": kinds[r], "sender": np.where(s == r, None, kinds[s])}
     )
@@ -72,16 +73,3 @@ def _ratios(
             ratios = ratios.assign(gcn=sums["gcn"] / sums["uniform"]) if gcn else ratios
             frames.append(pd.concat({(index, head): ratios}, names=["layer", "head"]).reset_index())
     return pd.concat(frames, ignore_index=True)
-
-
-def _kinds(attention: Attention) -> np.ndarray:
-    data, span = attention.data, attention.naming.span
-    if data.molecules:
-        from gatviz.data.molecules.atom_features import ELEMENT_NAMES
-
-        slots = data.graph.features.to_dense()[span.start : span.stop, : len(ELEMENT_NAMES)]
-        return np.array(ELEMENT_NAMES, dtype=object)[slots.argmax(1).numpy()]
-    classes = attention.naming.classes
-    if data.task is None or (classes == NO_CLASS).all():
-        raise GatvizError("A class matrix needs nodes that have one class each.")
-    return np.array([*data.task.outputs, None], dtype=object)[classes]

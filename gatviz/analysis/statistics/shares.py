@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from gatviz.attention.record import LayerAttention
+from gatviz.core.flatness import total_variation
 
 
 class Shares:
@@ -31,6 +32,11 @@ class Shares:
         return self.of(np.nan_to_num(self.layer.gcn)[:, None])
 
     @cached_property
+    def from_uniform(self) -> np.ndarray:
+        """Each receiver's distance from uniform, in each head."""
+        return self.distance(self.heads, self.uniform)
+
+    @cached_property
     def reverse(self) -> np.ndarray:
         """Where the opposite edge stands; -1 for a self-loop, or if it was not recorded."""
         senders, receivers = self.layer.senders, self.layer.receivers
@@ -50,7 +56,7 @@ class Shares:
 
     def distance(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         """For each receiver, the total variation: the share of its weight that differs."""
-        return self.total(np.abs(one - other)) / 2
+        return total_variation(one, other, self.total)
 
     def typical(self, rows: np.ndarray) -> np.ndarray:
         """The mean over the receivers that have a choice to make."""

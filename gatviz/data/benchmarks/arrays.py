@@ -13,6 +13,7 @@ from gatviz.core.edges import Edges, Features, SparseRows, offsets_of
 from gatviz.core.graph import Graph, compact
 from gatviz.core.paths import atomic_write
 from gatviz.data.dataset import Dataset, Split, schema_of
+from gatviz.data.domain import Domain
 
 Arrays = dict[str, Any]
 BUNDLED = Path(__file__).parent / "bundled"
@@ -55,7 +56,9 @@ def to_dataset(name: str, row: DatasetRow, arrays: Arrays) -> Dataset:
     sizes = _long(arrays["sizes"])
     graph = Graph.build(_unpack_features(arrays), _long(arrays["edge_index"]), sizes=sizes)
     words = arrays["vocabulary"].tolist() if "vocabulary" in arrays else ()
-    data = Dataset(name, graph, schema_of(name, graph), row.task, labels, vocabulary=words)
+    data = Dataset(
+        name, graph, schema_of(name, graph), row.task, labels, domain=Domain(vocabulary=words)
+    )
     if "train" not in arrays:
         return data
     given = Split(*(_long(arrays[part]) for part in Split._fields))

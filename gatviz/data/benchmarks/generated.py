@@ -10,7 +10,9 @@ from torch.nn.functional import one_hot
 from gatviz.catalogue.datasets import RANDOM_EDGES, DatasetRow
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
-from gatviz.data.dataset import NO_CLASS, Dataset, Split, schema_of
+from gatviz.core.objectives import NO_CLASS
+from gatviz.data.dataset import Dataset, Split, schema_of
+from gatviz.data.domain import Domain
 
 LOOKUP_GRAPHS = 2000
 
@@ -64,7 +66,7 @@ def lookup(name: str, row: DatasetRow) -> Dataset:
         + [f"{letter}={value}" for letter, value in zip(alphabet, held_values, strict=True)]
     ]
     schema, splits = schema_of(name, graph), {row.split: split}
-    return Dataset(name, graph, schema, row.task, labels, splits=splits, node_names=names)
+    return Dataset(name, graph, schema, row.task, labels, splits=splits, domain=Domain(names))
 
 
 def with_random_edges(data: Dataset, ratio: float = 1.0, seed: int = 0) -> Dataset:
@@ -72,7 +74,7 @@ def with_random_edges(data: Dataset, ratio: float = 1.0, seed: int = 0) -> Datas
 
     Planted edges go both ways if all the real ones do.
     """
-    if data.task is None or data.task.level != "node" or data.graph.edge_features is not None:
+    if data.task is None or data.task.level.pooled or data.graph.edge_features is not None:
         raise GatvizError("Random edges can be added to node benchmarks only.")
     if not 0 <= ratio <= 100:
         raise GatvizError(f"The ratio of random to real edges must be from 0 to 100, not {ratio}.")
@@ -86,9 +88,9 @@ def with_random_edges(data: Dataset, ratio: float = 1.0, seed: int = 0) -> Datas
         sizes=graph.ptr.diff(),
         self_loops=bool((senders == receivers).sum() == nodes),
     )
-    added = torch.isin(noisy.edges.receivers * nodes + noisy.edges.senders, planted)
+    marked = torch.isin(noisy.edges.receivers * nodes + noisy.edges.senders, planted)
     ending = RANDOM_EDGES if (ratio, seed) == (1, 0) else f"{RANDOM_EDGES}({ratio:g}, seed {seed})"
-    return replace(data, name=data.name + ending, graph=replace(noisy, added=added))
+    return replace(data, name=data.name + ending, graph=replace(noisy, planted=marked))
 
 
 def _plant(graph: Graph, real: np.ndarray, ratio: float, rng: np.random.Generator) -> np.ndarray:
@@ -103,7 +105,7 @@ def _plant(graph: Graph, real: np.ndarray, ratio: float, rng: np.random.Generato
     found = np.empty(0, dtype=np.int64)
     while len(found) < wanted:
         first = rng.integers(nodes, size=2 * wanted)
-        part = np.searchsorted(parts, first, side="right") - 1
+        part = graph.graph_of(torch.from_numpy(first)).numpy()
         second = rng.integers(parts[part], parts[part + 1])
         keys = (first * nodes + second)[first < second if both_ways else first != second]
         found = np.union1d(found, np.setdiff1d(keys, real))

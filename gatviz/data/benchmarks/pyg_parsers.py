@@ -14,6 +14,7 @@ import torch
 
 from gatviz.catalogue.datasets import STAND_IN, DatasetRow, Source
 from gatviz.core.errors import GatvizError
+from gatviz.core.objectives import NO_CLASS
 from gatviz.core.paths import atomic_write, cache_dir
 from gatviz.data.benchmarks import raw_files
 from gatviz.data.benchmarks.arrays import (
@@ -23,7 +24,7 @@ from gatviz.data.benchmarks.arrays import (
     to_dataset,
     write_arrays,
 )
-from gatviz.data.dataset import NO_CLASS, Dataset, Split
+from gatviz.data.dataset import Dataset, Split
 
 # Raise this when the arrays change, so that older caches are passed over.
 CACHE_VERSION = 1

@@ -9,11 +9,13 @@ import torch
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
 from gatviz.data.dataset import Dataset, schema_of
-from gatviz.data.graphs.node_features import OwnGraph, with_own_features
+from gatviz.data.domain import Domain
+from gatviz.data.graphs.node_features import with_own_features
 from gatviz.data.readers.graphs.raw_graph import RawGraph
 from gatviz.data.readers.options import ReadOptions
 from gatviz.data.readers.tables.numbers import parse_numbers
 from gatviz.data.readers.tables.table import gist
+from gatviz.data.source_file import GraphFile
 
 
 def graph_dataset(raw: RawGraph, source: str, options: ReadOptions) -> Dataset:
@@ -36,20 +38,23 @@ def graph_dataset(raw: RawGraph, source: str, options: ReadOptions) -> Dataset:
 
     graph, merged = _build(len(ids), edge_index, weights)
     loops = graph.edges.senders == graph.edges.receivers
-    data = OwnGraph(
+    file = GraphFile(
+        columns,
+        tuple(raw.previews),
+        directed=directed,
+        edge_weights=None if merged is None else merged.where(~loops, torch.nan),
+        node_ids=ids,
+        edge_index=edge_index,
+        raw_weights=None if merged is None else merged.numpy()[:, None],
+    )
+    data = Dataset(
         source,
         graph,
         schema_of("", graph),
-        node_names=_display_names(ids, _name_column(raw, columns)),
+        domain=Domain(_display_names(ids, _name_column(raw, columns))),
+        file=file,
         skipped=tuple(raw.skipped),
         notes=tuple(notes),
-        columns=columns,
-        edge_weights=None if merged is None else merged.where(~loops, torch.nan),
-        directed=directed,
-        previews=tuple(raw.previews),
-        node_ids=ids,
-        file_edges=edge_index,
-        raw_weights=None if merged is None else merged.numpy()[:, None],
     )
     return with_own_features(data, options.features, options.weights)
 

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -14,37 +15,28 @@ from gatviz.core.wording import listed
 from gatviz.data.dataset import Dataset, find_column, schema_of
 from gatviz.data.graphs import encoding as coding
 from gatviz.data.pyg.convert import GIVEN
+from gatviz.data.source_file import GraphFile
 
 # A schema's name starts with one of these if its features were made from a user's graph.
 COLUMNS, STRUCTURE = "columns ", "structure"
 MAX_KEPT_ENCODINGS = 4
+_recodings: WeakKeyDictionary[Dataset, dict[Encoding, Dataset]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class OwnGraph(Dataset):
-    """A user's graph, with all that it takes to make its features again for another model."""
-
-    node_ids: Sequence[str]
-    file_edges: np.ndarray  # [2, edges], before merging
-    raw_weights: np.ndarray | None  # [edges, 1], with a value for each self-loop too
-    feature_notes: Sequence[str] = ()  # those of `notes` that are about the present features
-    borrowed_scaling: bool = False  # whether that is a model's, from another file
-    encoded: dict[Encoding, "OwnGraph"] = field(default_factory=dict, init=False)
-
-
-def with_own_features(data: OwnGraph, names: Sequence[str], weights: bool) -> OwnGraph:
+def with_own_features(data: Dataset, names: Sequence[str], weights: bool) -> Dataset:
     """Features from these columns, or else from the structure, scaled by the graph's own values."""
+    file = _graph_file(data)
     chosen = dict.fromkeys(find_column(data.columns, name) for name in names)
     columns = tuple(coding.fit_column(name, data.columns[name]) for name in chosen)
-    structure = None if columns else coding.structure_of(data.file_edges, data.node_ids)
-    if weights and data.raw_weights is None:
+    structure = None if columns else coding.structure_of(file.edge_index, file.node_ids)
+    if weights and file.raw_weights is None:
         raise GatvizError("The file has no edge weights to use as a feature.")
     encoding = Encoding(
         columns,
         () if structure is None else tuple(map(coding.fit_scaling, structure.T)),
-        coding.fit_scaling(data.raw_weights) if weights and data.raw_weights is not None else None,
+        coding.fit_scaling(file.raw_weights) if weights and file.raw_weights is not None else None,
     )
-    return replace(_encode(data, encoding, structure), borrowed_scaling=False)
+    return _encode(data, encoding, structure).with_file(borrowed_scaling=False)
 
 
 def as_model_sees(data: Dataset, schema: Schema) -> Dataset:
@@ -52,7 +44,7 @@ def as_model_sees(data: Dataset, schema: Schema) -> Dataset:
 
     What does not quite fit is added to its notes, and data that does not fit is refused.
     """
-    if isinstance(data, OwnGraph) and schema.encoding:
+    if isinstance(data.file, GraphFile) and schema.encoding:
         data = _recoded(data, schema.encoding)
     _check_fit(schema, data.schema)
     if from_own_graph(schema) and not schema.encoding:
@@ -64,18 +56,24 @@ def from_own_graph(schema: Schema) -> bool:
     return schema.name == STRUCTURE or schema.name.startswith(COLUMNS)
 
 
-def _recoded(data: OwnGraph, encoding: Encoding) -> OwnGraph:
+def _graph_file(data: Dataset) -> GraphFile:
+    assert isinstance(data.file, GraphFile)
+    return data.file
+
+
+def _recoded(data: Dataset, encoding: Encoding) -> Dataset:
     if encoding == data.schema.encoding:
         return data
-    if (found := data.encoded.get(encoding)) is None:
-        if len(data.encoded) >= MAX_KEPT_ENCODINGS:
-            data.encoded.clear()
-        found = data.encoded[encoding] = replace(_encode(data, encoding), borrowed_scaling=True)
+    kept = _recodings.setdefault(data, {})
+    if (found := kept.get(encoding)) is None:
+        if len(kept) >= MAX_KEPT_ENCODINGS:
+            kept.clear()
+        found = kept[encoding] = _encode(data, encoding).with_file(borrowed_scaling=True)
     return found
 
 
-def _encode(data: OwnGraph, encoding: Encoding, structure: np.ndarray | None = None) -> OwnGraph:
-    names = _columns_for(data, encoding)
+def _encode(data: Dataset, encoding: Encoding, structure: np.ndarray | None = None) -> Dataset:
+    file, names = _graph_file(data), _columns_for(data, encoding)
     if names:
         columns = {name: data.columns[name] for name in names}
         features, notes = coding.from_columns(columns, encoding.columns)
@@ -83,7 +81,7 @@ def _encode(data: OwnGraph, encoding: Encoding, structure: np.ndarray | None = N
         kind = COLUMNS + hashlib.sha256(layout).hexdigest()[:8]
     else:
         if structure is None:
-            structure = coding.structure_of(data.file_edges, data.node_ids)
+            structure = coding.structure_of(file.edge_index, file.node_ids)
         features, kind = coding.scaled(structure, encoding.structure), STRUCTURE
         notes = ["No feature columns were chosen, so features come from the graph's structure."]
     graph = replace(
@@ -95,9 +93,8 @@ def _encode(data: OwnGraph, encoding: Encoding, structure: np.ndarray | None = N
         data,
         graph=graph,
         schema=replace(schema_of(kind, graph), encoding=encoding),
-        feature_columns=names,
-        notes=(*(note for note in data.notes if note not in data.feature_notes), *notes),
-        feature_notes=tuple(notes),
+        file=replace(file, feature_columns=names, feature_notes=tuple(notes)),
+        notes=(*(note for note in data.notes if note not in file.feature_notes), *notes),
     )
 
 
@@ -115,15 +112,16 @@ def _columns_for(data: Dataset, encoding: Encoding) -> tuple[str, ...]:
     return names
 
 
-def _edge_features(data: OwnGraph, encoding: Encoding) -> torch.Tensor | None:
+def _edge_features(data: Dataset, encoding: Encoding) -> torch.Tensor | None:
     if encoding.weight is None:
         return None
-    if data.raw_weights is None:
+    file = _graph_file(data)
+    if file.raw_weights is None:
         raise GatvizError(
             f"The model was made for other features: it needs edge weights, and {data.name} has "
             "none."
         )
-    return torch.from_numpy(coding.scaled(data.raw_weights, [encoding.weight]))
+    return torch.from_numpy(coding.scaled(file.raw_weights, [encoding.weight]))
 
 
 def _as_when_trained(data: Dataset, schema: Schema) -> Dataset:
@@ -131,9 +129,9 @@ def _as_when_trained(data: Dataset, schema: Schema) -> Dataset:
     own = data.schema.encoding or Encoding()
     only_words = own.columns and not any(column.scaling for column in own.columns)
     # Equal names mean equal lists of words, and words need no scaling.
-    if (only_words and not schema.edge_width) or data.fingerprint == schema.fitted_to:
-        if isinstance(data, OwnGraph) and data.borrowed_scaling:
-            return with_own_features(data, data.feature_columns, bool(schema.edge_width))
+    if (only_words and not schema.edge_width) or data.source.fingerprint == schema.fitted_to:
+        if isinstance(data.file, GraphFile) and data.file.borrowed_scaling:
+            return with_own_features(data, data.source.feature_columns, bool(schema.edge_width))
         return data
     raise GatvizError(
         "The model was saved by an older gatviz, in format 1, which did not keep how its features "

@@ -1,22 +1,21 @@
-"""RDKit molecules as a `Dataset`. One Mol serves both the graph and the picture."""
+"""RDKit molecules as a `Dataset`."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import torch
 from rdkit import Chem, RDConfig
-from rdkit.Chem.rdMolDescriptors import CalcMolFormula
-from rdkit.Chem.Scaffolds import MurckoScaffold
 from torch import Tensor
 
 from gatviz.catalogue.datasets import DatasetRow
-from gatviz.core.config import ATOMS, Task
+from gatviz.core.config import ATOMS
+from gatviz.core.objectives import CLASSES
 from gatviz.core.progress import Progress
+from gatviz.core.tasks import Task
 from gatviz.data.dataset import Dataset, Skipped, schema_of
 from gatviz.data.molecules import atom_features
+from gatviz.data.molecules.domain import Molecules
 from gatviz.data.readers.molecules.structures import BadRecord, parse_smiles, tidy
 
 
@@ -25,7 +24,9 @@ def molecule_dataset(
 ) -> Dataset:
     graph = atom_features.molecule_graph(molecules, progress)
     schema = schema_of(ATOMS, graph, atom_features.VERSION)
-    return Dataset(name, graph, schema, graph_names=tuple(names), molecules=tuple(molecules))
+    return Dataset(
+        name, graph, schema, domain=Molecules(graph_names=tuple(names), molecules=tuple(molecules))
+    )
 
 
 def benchmark_molecules(
@@ -40,7 +41,7 @@ def benchmark_molecules(
         except BadRecord as cause:
             skipped.append(Skipped(f"record {index + 1}", str(cause)))
     if labels is not None:
-        labels = labels[kept].flatten().long() if task.objective == "classes" else labels[kept]
+        labels = labels[kept].flatten().long() if task.objective == CLASSES else labels[kept]
     data = molecule_dataset(name, molecules, [""] * len(molecules))
     return replace(data, task=task, labels=labels, skipped=tuple(skipped))
 
@@ -49,26 +50,5 @@ def nci_substructure(name: str, row: DatasetRow) -> Dataset:
     """The NCI molecules that RDKit ships, labelled by whether they hold the row's substructure."""
     lines = Path(RDConfig.RDDataDir, "NCI", "first_5K.smi").read_text("utf-8").splitlines()
     data = benchmark_molecules(name, row.task, (line.split()[0] for line in lines), None)
-    found = [bool(matching_atoms(molecule, row.substructure)) for molecule in data.molecules]
+    found = [bool(data.domain.matching_nodes(k, row.substructure)) for k in range(len(data))]
     return replace(data, labels=torch.tensor(found).long())
-
-
-def matching_atoms(molecule: Chem.Mol, smarts: str) -> set[int]:
-    return {atom for match in molecule.GetSubstructMatches(_pattern(smarts)) for atom in match}
-
-
-_pattern = cache(Chem.MolFromSmarts)
-
-
-def elements_of(molecule: Chem.Mol) -> set[str]:
-    # The formula is far quicker than a walk over the atoms.
-    return set(re.findall(r"[A-Z][a-z]?|\*", CalcMolFormula(molecule))) - {"H"}
-
-
-def identity(molecule: Chem.Mol) -> str:
-    """Equal for molecules that a model cannot tell apart; the features ignore stereochemistry."""
-    return Chem.MolToSmiles(molecule, isomericSmiles=False)
-
-
-def scaffold(molecule: Chem.Mol) -> str:
-    return MurckoScaffold.MurckoScaffoldSmiles(mol=molecule, includeChirality=False)

@@ -10,6 +10,7 @@ from gatviz.data.dataset import Dataset, Skipped, find_column
 from gatviz.data.molecules.build import molecule_dataset
 from gatviz.data.readers.molecules.records import Record, Records
 from gatviz.data.readers.molecules.structures import BadRecord, tidy
+from gatviz.data.source_file import SourceFile
 
 MAX_RECORDS = 100_000
 MAX_TOTAL_ATOMS = 4_000_000
@@ -51,9 +52,8 @@ def gather(
     columns = {name: [record.fields.get(name, "") for record in kept] for name in fields}
     filled = {name: column for name, column in columns.items() if any(column)}
     previews = (found.preview,) if found.preview else ()
-    return replace(
-        data, skipped=tuple(skipped), notes=tuple(notes), columns=filled, previews=previews
-    )
+    file = SourceFile(filled, previews)
+    return replace(data, file=file, skipped=tuple(skipped), notes=tuple(notes))
 
 
 def _counted(found: Iterable[Record], source: str) -> list[Record]:

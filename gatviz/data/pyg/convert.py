@@ -12,6 +12,7 @@ from gatviz.core.arguments import described
 from gatviz.core.edges import offsets_of
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
+from gatviz.core.levels import GRAPH, NODE
 from gatviz.data.dataset import Dataset, Split, schema_of
 from gatviz.data.pyg.labels import check_classes, task_and_labels
 from gatviz.data.pyg.masks import as_array, as_mask, is_mask, split_from_masks
@@ -33,7 +34,7 @@ def as_dataset(data: Any, training: bool = False) -> Dataset:
     masks = _masks(items, on_nodes)
     if training:
         check_classes(y, list(masks.values()))
-    if found := task_and_labels(y, "node" if on_nodes else "graph"):
+    if found := task_and_labels(y, NODE if on_nodes else GRAPH):
         dataset = replace(dataset, task=found[0], labels=found[1])
     if found and masks:
         dataset = replace(dataset, splits={GIVEN: split_from_masks(masks, dataset.labelled())})

@@ -1,33 +1,32 @@
 """What a PyG `y` asks a model to learn."""
 
-from typing import Literal
-
 import torch
 from torch import Tensor
 
-from gatviz.core.config import Task
 from gatviz.core.errors import GatvizError
-from gatviz.data.dataset import NO_CLASS
+from gatviz.core.levels import Level
+from gatviz.core.objectives import CLASSES, MULTILABEL, NO_CLASS, REGRESSION
+from gatviz.core.tasks import Task
 
 MAX_CLASSES = 100_000
 
 
-def task_and_labels(y: Tensor, level: Literal["node", "graph"]) -> tuple[Task, Tensor] | None:
+def task_and_labels(y: Tensor, level: Level) -> tuple[Task, Tensor] | None:
     """`y` has a row for each example. Whole numbers too large to be classes give no task."""
     if y.shape[1] == 1 and _values(y) == [-1, 1]:
         labels = (y > 0).long().masked_fill(y.isnan(), NO_CLASS).flatten()
-        return Task(level, "classes", "accuracy", ("Class -1", "Class +1")), labels
+        return Task(level, CLASSES, "accuracy", ("Class -1", "Class +1")), labels
     if y.shape[1] == 1 and not y.is_floating_point():
         labels = y.flatten().long().clamp(min=NO_CLASS)
         if labels.max() >= MAX_CLASSES:
             return None
         names = tuple(f"Class {k}" for k in range(max(int(labels.max()) + 1, 2)))
-        return Task(level, "classes", "accuracy", names), labels
+        return Task(level, CLASSES, "accuracy", names), labels
     if y.shape[1] > 1 and ((y == 0) | (y == 1) | y.isnan()).all():
         names = tuple(f"Label {k}" for k in range(y.shape[1]))
-        return Task(level, "multilabel", "auc" if y.isnan().any() else "micro-f1", names), y.float()
+        return Task(level, MULTILABEL, "auc" if y.isnan().any() else "micro-f1", names), y.float()
     names = ("y",) if y.shape[1] == 1 else tuple(f"y{k}" for k in range(y.shape[1]))
-    return Task(level, "regression", "rmse", names), y if y.dtype == torch.float64 else y.float()
+    return Task(level, REGRESSION, "rmse", names), y if y.dtype == torch.float64 else y.float()
 
 
 def check_classes(y: Tensor, masks: list[Tensor]) -> None:

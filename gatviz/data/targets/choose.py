@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 import torch
 
-from gatviz.core.config import Task
 from gatviz.core.errors import GatvizError
+from gatviz.core.levels import NODE
+from gatviz.core.objectives import CLASSES, MULTILABEL, REGRESSION
+from gatviz.core.tasks import Task
 from gatviz.core.wording import listed
 from gatviz.data.dataset import Dataset, find_column
 from gatviz.data.readers.tables.numbers import is_missing, is_numeric
@@ -30,7 +31,10 @@ MIN_CLASS_FOR_AUC = 50
 def label_columns(data: Dataset) -> list[str]:
     """Every column but the one that gives the split, with the likely targets first."""
     likely = _likely_targets(data)
-    return [*likely, *(n for n in data.columns if n not in likely and n != data.split_column)]
+    return [
+        *likely,
+        *(n for n in data.columns if n not in likely and n != data.source.split_column),
+    ]
 
 
 def default_target(data: Dataset) -> str | None:
@@ -66,7 +70,7 @@ def with_target(
     if len(names) == 1:
         return with_split(_classified(data, names[0], data.columns[names[0]]))
     _check_yes_or_no(data, names, counted)
-    task = Task(_level(data), "multilabel", "auc", names, "", ", ".join(names), names)
+    task = Task(data.domain.row_level, MULTILABEL, "auc", names, "", ", ".join(names), names)
     return with_split(as_yes_or_no(data, task))
 
 
@@ -89,11 +93,11 @@ def _as_told(data: Dataset, task: Task, names: tuple[str, ...]) -> Dataset:
     if task.target in computed_targets(data) and names[0] not in data.columns:
         found = _computed(data, names[0])
         return found if found.task and found.task.outputs == task.outputs else data
-    if task.level != _level(data):
+    if task.level != data.domain.row_level:
         return data
-    if task.objective == "multilabel":
+    if task.objective == MULTILABEL:
         return as_yes_or_no(data, task)
-    if task.objective == "classes":
+    if task.objective == CLASSES:
         classes = read_classes(data.columns[names[0]], names[0])
         strange = {gist(n) for n in classes.names if not is_missing(n)} - {*map(gist, task.outputs)}
         return data if strange else as_classes(data, task, classes)
@@ -116,7 +120,7 @@ def _likely_targets(data: Dataset) -> list[str]:
             return 1 < len(classes.names) <= most or is_measured(data.columns[name])
         return True
 
-    taken = {data.split_column, *data.feature_columns}
+    taken = {data.source.split_column, *data.source.feature_columns}
     taken |= {*column_roles.qualifying(data, "relation"), *column_roles.qualifying(data, "unit")}
     return [
         name
@@ -142,23 +146,19 @@ def _chosen(data: Dataset, target: str | Sequence[str] | None) -> tuple[str, ...
     if not names:
         raise GatvizError("The list of targets is empty. Name a column.")
     for name in names:
-        if name in data.feature_columns or name == data.split_column:
-            role = "gives the split" if name == data.split_column else "is a feature"
+        if name in data.source.feature_columns or name == data.source.split_column:
+            role = "gives the split" if name == data.source.split_column else "is a feature"
             raise GatvizError(f"{name!r} {role}, so it cannot be the target too. Choose one role.")
         if len(names) > 1 and name not in data.columns:
             raise GatvizError(f"{name!r} is computed, and trains only alone. Choose it by itself.")
     return names
 
 
-def _level(data: Dataset) -> Literal["node", "graph"]:
-    return "graph" if data.molecules else "node"
-
-
 def _computed(data: Dataset, name: str) -> Dataset:
     if not data.molecules:
         note = "The labels are communities detected by the Louvain method, not ground truth."
         return replace(_classified(data, name, communities(data)), notes=(*data.notes, note))
-    task = Task("node", "regression", "rmse", (ATOM_TARGETS[name][0],), target=name)
+    task = Task(NODE, REGRESSION, "rmse", (ATOM_TARGETS[name][0],), target=name)
     notes = (*data.notes, "The target is computed by RDKit for each atom, and not measured.")
     return replace(data, task=task, labels=atom_labels(data, name), bounds=None, notes=notes)
 
@@ -195,7 +195,9 @@ def _classified(data: Dataset, name: str, column: Sequence[str]) -> Dataset:
     codes = torch.from_numpy(classes.codes(classes.names))
     ranked = len(classes.names) == 2 and codes[codes >= 0].bincount().min() >= MIN_CLASS_FOR_AUC
     outputs = tuple(classes.names)
-    task = Task(_level(data), "classes", "auc" if ranked else "accuracy", outputs, target=name)
+    task = Task(
+        data.domain.row_level, CLASSES, "auc" if ranked else "accuracy", outputs, target=name
+    )
     return as_classes(data, task, classes)
 
 
@@ -230,8 +232,8 @@ def _quantity(data: Dataset, name: str, kind: str | None) -> Quantity:
 def _quantities_task(data: Dataset, quantities: list[Quantity]) -> Task:
     names, several = tuple(each.name for each in quantities), len(quantities) > 1
     task = Task(
-        _level(data),
-        "regression",
+        data.domain.row_level,
+        REGRESSION,
         "relative-rmse" if several else "rmse",
         names,
         target=", ".join(names),

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gatviz.core.objectives import NO_CLASS
 from gatviz.core.wording import listed
-from gatviz.data.dataset import NO_CLASS
 from gatviz.data.readers.tables.numbers import is_missing, is_numeric, parse_numbers
 from gatviz.data.readers.tables.table import gist
 

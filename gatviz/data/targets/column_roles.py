@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from gatviz.core.levels import NODE
 from gatviz.data.dataset import Dataset
 from gatviz.data.targets.measurements import is_measured, relation
 from gatviz.data.targets.units import header_unit
@@ -76,7 +77,7 @@ def is_identifier(data: Dataset, name: str) -> bool:
 def is_for_drawing(data: Dataset, name: str) -> bool:
     """A `y` with no `x` beside it is a label."""
     placed = {"x", "y"} if {"x", "y"} <= {other.lower() for other in data.columns} else set()
-    return not data.molecules and name.lower() in _DRAWING | placed
+    return data.domain.row_level == NODE and name.lower() in _DRAWING | placed
 
 
 def _only_measurement(data: Dataset) -> str | None:

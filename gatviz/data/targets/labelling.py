@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.core.config import Task
+from gatviz.core.objectives import NO_CLASS
+from gatviz.core.tasks import Task
 from gatviz.core.wording import counted, listed
-from gatviz.data.dataset import NO_CLASS, Dataset, find_column
+from gatviz.data.dataset import Dataset, find_column
 from gatviz.data.split_column import FILE_SPLIT, file_split
 from gatviz.data.splits import completed
 from gatviz.data.targets.classes import Classes, read_classes, yes_or_no
@@ -50,15 +51,15 @@ def as_quantities(data: Dataset, task: Task, quantities: Sequence[Quantity]) -> 
 
 def with_split(data: Dataset) -> Dataset:
     """Labelled data with the split that its file gives, if it gives one."""
-    if not data.split_column:
+    if not data.source.split_column:
         return replace(data, splits={})
     given, notes = file_split(data)
     split = completed(data, given)
     if not len(given.train):
-        notes = [f"{data.split_column!r} names no training set, so the rest are trained on."]
+        notes = [f"{data.source.split_column!r} names no training set, so the rest are trained on."]
     notes += [
-        f"{data.split_column!r} names no {role} set, so {counted(len(made), 'example')} of the "
-        "training set became one."
+        f"{data.source.split_column!r} names no {role} set, so {counted(len(made), 'example')} "
+        "of the training set became one."
         for role, own, made in zip(("validation", "test"), given[1:], split[1:], strict=True)
         if not len(own)
     ]

@@ -184,7 +184,7 @@ def _unclaimed(data: Dataset, name: str, used: list[str]) -> list[str]:
 
 
 def _left_out(data: Dataset, name: str, rows: np.ndarray, shown: list[str], cause: str) -> str:
-    names = data.graph_names if data.molecules else data.node_names
+    names = data.domain.row_names
     named = [
         f"{(names[row] if names else '') or f'number {row + 1}'} ({text})"
         for row, text in zip(rows[:MAX_LISTED_ROWS], shown, strict=False)

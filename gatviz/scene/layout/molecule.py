@@ -23,7 +23,7 @@ MIN_EXTENT = (4.6 * BOND, 3.4 * BOND)
 
 
 def molecule_layout(field: AlignedEdges, naming: Naming, focus: int) -> Layout:
-    molecule = naming.molecule
+    molecule = naming.domain.molecules[naming.graph or 0]
     assert molecule
     svg, extent, places = _depict(molecule)
     rings = [LABELLED_RING if _has_label(atom) else RING for atom in molecule.GetAtoms()]

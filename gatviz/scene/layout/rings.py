@@ -74,7 +74,7 @@ def _choose_neighbours(
     others = around[around != focus]
     places = field.find(others, focus)
     merit = np.nan_to_num(take(field.peaks, places), nan=-1)
-    merit += (take(field.added, places) == 0) & field.attention.config.architecture.all_pairs
+    merit += (take(field.added, places) == 0) & field.attention.config.all_pairs
     kept = others[np.argsort(-merit, kind="stable")[:MAX_NEIGHBOURS]]
     return kept[np.lexsort((kept, naming.classes[kept]))].tolist()
 

@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
-from gatviz.analysis.attribution.contributions import Contributions, rest_name
 from gatviz.analysis.statistics.flow import SKIPS_LEFT_OUT, edge_flows
-from gatviz.attention.record import Attention
-from gatviz.attention.recording import own_model
+from gatviz.attention.contributions import Contributions
 from gatviz.core.wording import counted
 from gatviz.scene.aligned_edges import numbers, significant, take
 from gatviz.scene.styles import scales
@@ -25,20 +23,16 @@ def contribution(
     painter: Painter, parts: Contributions, focus: int, rows: np.ndarray
 ) -> tuple[PanelStyle, Legend]:
     field, attention = painter.field, painter.field.attention
-    task, on_atoms = attention.config.task, attention.config.task.level == "graph"
-    noise = NOISE * _usual_push(attention, parts.output)
+    task, on_atoms = attention.config.task, attention.config.task.level.pooled
+    noise = NOISE * parts.usual_size
     limit = _round_up(np.abs(parts.amounts).max(initial=0), noise)
     by_node = np.full(attention.num_nodes, np.nan)
     by_node[parts.nodes] = parts.amounts
     on_edges = np.where((field.receivers == focus) & (not on_atoms), by_node[field.senders], np.nan)
     total, what = parts.amounts.sum(), task.outputs[parts.output]
-    unit = {
-        "regression": task.unit_of(parts.output) or "total",
-        "classes": "log-odds" if len(task.outputs) == 2 else "logit",
-    }
     caption = (
-        f"{'Atoms' if attention.naming.molecule else 'Senders'} {push_text(total)}, "
-        f"{rest_name(attention)} {push_text(parts.rest)}: {unit.get(task.objective, 'logit')} "
+        f"{'Atoms' if attention.data.domain.drawn_whole else 'Senders'} {push_text(total)}, "
+        f"{parts.rest_name} {push_text(parts.rest)}: {task.objective.explained_unit(task, parts.output)} "
         f"{push_text(total + parts.rest)}."
     )
     coat = painter.amounts(
@@ -64,7 +58,7 @@ def contribution(
 
 def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[PanelStyle, Legend]:
     field, attention = painter.field, painter.field.attention
-    start = focus if attention.config.task.level == "node" else None
+    start = attention.config.task.level.target(focus)
     senders, receivers, flows = edge_flows(attention, start)
     places = field.find(senders, receivers)
     on_edges = np.full(len(field), np.nan)
@@ -75,7 +69,7 @@ def flow(painter: Painter, focus: int, rows: np.ndarray) -> tuple[PanelStyle, Le
     coat = painter.amounts(
         "Flow",
         f"Through {counted(layers, 'layer')}, to {goal}",
-        f"{caption} {SKIPS_LEFT_OUT * attention.config.architecture.residual}".strip(),
+        f"{caption} {SKIPS_LEFT_OUT * attention.config.residual}".strip(),
         scales.amount_colours(on_edges / limit),
         on_edges / limit * 0.6,
         on_edges,
@@ -101,13 +95,6 @@ def _spots(parts: Contributions, limit: float, drawn: set[int]) -> list[Spot]:
         for k, node in enumerate(parts.nodes.tolist())
         if node in drawn
     ]
-
-
-def _usual_push(attention: Attention, output: int) -> float:
-    """A quantity's pushes are in its own unit, whatever size that is."""
-    if attention.config.task.objective != "regression":
-        return 1.0
-    return abs(float(own_model(attention, "Contribution").scale[output])) or 1.0
 
 
 def _round_up(size: float, least: float) -> float:

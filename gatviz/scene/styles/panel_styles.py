@@ -4,7 +4,8 @@ import base64
 
 import numpy as np
 
-from gatviz.nn.distance import FLAT
+from gatviz.core.flatness import FLAT
+from gatviz.core.wording import share_text
 from gatviz.scene.aligned_edges import AlignedEdges, Weighting, numbers
 from gatviz.scene.layout.geometry import Layout
 from gatviz.scene.styles import scales
@@ -148,7 +149,7 @@ class Painter:
         near, far = cut[self.into_focus[cut]], cut[~self.into_focus[cut]]
         parts = []
         if len(near):
-            held = scales.share_text(weighting.shares[near].sum())
+            held = share_text(weighting.shares[near].sum())
             parts.append(f"Hidden: {len(near):,} neighbours with {held} of the weight.")
         if len(far):
             hubs = len(np.unique(self.field.receivers[far]))

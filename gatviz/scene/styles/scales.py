@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from gatviz.catalogue.metrics import number_text
-from gatviz.data.dataset import NO_CLASS
+from gatviz.core.objectives import NO_CLASS
+from gatviz.core.wording import number_text
 from gatviz.data.naming import Naming
 from gatviz.scene.types import Group, Legend
 
@@ -147,8 +147,3 @@ def _step(signed: np.ndarray) -> np.ndarray:
 def push_text(value: float) -> str:
     """Short enough to stand beside an atom."""
     return number_text(value, signed=True, figures=2 if abs(value) < 1 else 3)
-
-
-def share_text(share: float) -> str:
-    """For a share that is never quite the whole."""
-    return f"{share:.0%}".replace("100%", "over 99%")

@@ -31,7 +31,7 @@ class CapturedLayer(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Foreign:
+class ModelCall:
     """A user's model, with one graph as a PyG `Batch`, and any arguments that they gave."""
 
     module: nn.Module
@@ -41,11 +41,9 @@ class Foreign:
 
     @torch.no_grad()
     def run(self, changes: Changes = ()) -> tuple[Any, list[CapturedLayer]]:
-        if other := {change.kind for change in changes} - {"edge", "node", "uniform"}:
-            raise unavailable("Switching off a head" if "head" in other else "Forcing GCN weights")
-        model, heard = self._stand_in(), list[CapturedLayer]()
+        model, captured = self._stand_in(), list[CapturedLayer]()
         for layer in attention_layers(model):
-            layer.propagate = partial(_listen, layer, layer.propagate, heard, changes)
+            layer.propagate = partial(_capture, layer, layer.propagate, captured, changes)
         prepare = partial(self._prepared, surviving(changes, *self.data.edge_index.cpu()))
         args, kwargs = self._arguments()
         try:
@@ -55,7 +53,7 @@ class Foreign:
                 f"The model failed on this data ({type(error).__name__}: {error}). If its forward "
                 "needs other arguments, give them by name, or give them all as args=(...)."
             ) from error
-        return output, self._on_this_graph(heard)
+        return output, self._on_this_graph(captured)
 
     def _stand_in(self) -> nn.Module:
         """New modules around the same weights, so that the user's own are never touched."""
@@ -114,22 +112,15 @@ class Foreign:
         of_edges = (self.data[key] for key in self.data.edge_attrs())
         return len(value) == self.data.num_nodes and not any(map(value.equal, of_edges))
 
-    def _on_this_graph(self, heard: list[CapturedLayer]) -> list[CapturedLayer]:
-        kept = [call for call in heard if len(call.values) == self.data.num_nodes]
+    def _on_this_graph(self, captured: list[CapturedLayer]) -> list[CapturedLayer]:
+        kept = [call for call in captured if len(call.values) == self.data.num_nodes]
         if not kept:
             raise GatvizError("None of the model's attention layers ran on this graph's nodes.")
-        if len(kept) < len(heard):
-            left_out = len(heard) - len(kept)
+        if len(kept) < len(captured):
+            left_out = len(captured) - len(kept)
             warnings.warn(f"{left_out} layer(s) ran on other nodes, as after pooling, and were "
                           "not recorded.", stacklevel=2)  # fmt: skip
         return kept
-
-
-def unavailable(what: str) -> GatvizError:
-    return GatvizError(
-        f"{what} is unavailable for your own PyG model, since it needs the inside of the network. "
-        "Train a gatviz model on the same data, with gatviz.train."
-    )
 
 
 def attention_layers(model: nn.Module) -> list[Any]:
@@ -165,10 +156,10 @@ def _parameters(model: nn.Module) -> dict[str, bool]:
     }
 
 
-def _listen(
+def _capture(
     layer: Any,
     propagate: Callable[..., Tensor],
-    heard: list[CapturedLayer],
+    captured: list[CapturedLayer],
     changes: Changes,
     edge_index: Any,
     **inputs: Any,
@@ -178,7 +169,7 @@ def _listen(
         raise GatvizError("The model runs on a sparse adjacency matrix. Give it an edge_index.")
     senders, receivers = edge_index if layer.flow == "source_to_target" else edge_index.flip(0)
     additive = "alpha" in inputs
-    if (len(heard),) in numbers_of(changes, "uniform"):
+    if (len(captured),) in numbers_of(changes, "uniform"):
         if additive:
             inputs["alpha"] = (
                 torch.ones_like(inputs["alpha"]) / receivers.bincount()[receivers, None]
@@ -189,5 +180,5 @@ def _listen(
     weights, values = (
         (inputs["alpha"], inputs["x"][0]) if additive else (layer._alpha, inputs["value"])
     )
-    heard.append(CapturedLayer(_scorer(layer) or "", senders, receivers, weights, values))
+    captured.append(CapturedLayer(_scorer(layer) or "", senders, receivers, weights, values))
     return out

@@ -1,0 +1,18 @@
+"""How wrong each of a record's predictions is."""
+
+import numpy as np
+
+from gatviz.attention.record import Attention
+
+
+def errors(attention: Attention) -> np.ndarray:
+    """For each row of `outputs`, how wrong it is; NaN if it has no exact label.
+
+    Several quantities each count in their own standard deviations.
+    """
+    task, data = attention.config.task, attention.data
+    if not attention.fits_labels or data.labels is None:
+        return np.full(len(attention.outputs), np.nan)
+    relative = task.metric == "relative-rmse"
+    scale = np.ma.masked_invalid(data.labels.double().numpy()).std(0) if relative else np.ones(1)
+    return task.objective.errors(attention.prediction, attention.labels, scale)

@@ -54,12 +54,15 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    if name == "analysis":
-        return import_module("gatviz.analysis")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'gatviz' has no attribute {name!r}")
-    return import_module("gatviz.core.arguments").exported(__name__, _HOMES[name], name)
+# Hidden from type checkers, for which it would make every misspelt name `Any`.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name == "analysis":
+            return import_module("gatviz.analysis")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'gatviz' has no attribute {name!r}")
+        return import_module("gatviz.core.arguments").exported(__name__, _HOMES[name], name)
 
 
 def __dir__() -> list[str]:

@@ -3,9 +3,20 @@
 Names are imported on first use, so that a picture does not wait for pandas.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gatviz.core.arguments import exported
+
+if TYPE_CHECKING:
+    from gatviz.analysis.attribution.contributions import contributions
+    from gatviz.analysis.evaluation.faithfulness import faithfulness
+    from gatviz.analysis.evaluation.verdict import verdict
+    from gatviz.analysis.evaluation.what_if import attention_gain, head_importance, what_if
+    from gatviz.analysis.statistics.finder import find, node_map
+    from gatviz.analysis.statistics.flatness import flatness
+    from gatviz.analysis.statistics.flow import flow
+    from gatviz.analysis.statistics.heads import head_similarity, heads, seed_agreement
+    from gatviz.analysis.statistics.preferences import bond_types, class_matrix, degree_profile
 
 _HOMES = {
     "attention_gain": "evaluation.what_if",
@@ -25,13 +36,33 @@ _HOMES = {
     "verdict": "evaluation.verdict",
     "what_if": "evaluation.what_if",
 }
-__all__ = list(_HOMES)
+__all__ = [
+    "attention_gain",
+    "bond_types",
+    "class_matrix",
+    "contributions",
+    "degree_profile",
+    "faithfulness",
+    "find",
+    "flatness",
+    "flow",
+    "head_importance",
+    "head_similarity",
+    "heads",
+    "node_map",
+    "seed_agreement",
+    "verdict",
+    "what_if",
+]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'gatviz.analysis' has no attribute {name!r}")
-    return exported(__name__, f"{__name__}.{_HOMES[name]}", name)
+# Hidden from type checkers, for which it would make every misspelt name `Any`.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'gatviz.analysis' has no attribute {name!r}")
+        return exported(__name__, f"{__name__}.{_HOMES[name]}", name)
 
 
 def __dir__() -> list[str]:

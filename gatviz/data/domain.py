@@ -11,6 +11,7 @@ import numpy as np
 from gatviz.core.config import Card
 from gatviz.core.levels import NODE, Level
 from gatviz.core.objectives import NO_CLASS
+from gatviz.core.tasks import Task
 
 if TYPE_CHECKING:
     from rdkit.Chem import Mol
@@ -35,6 +36,9 @@ class Domain:
     drawn_whole: ClassVar[bool] = False
     # What each row of a user's file describes.
     row_level: ClassVar[Level] = NODE
+    # Whether a user chooses the nodes' features, and may bring them in a second table.
+    takes_node_table: ClassVar[bool] = True
+    has_edge_types: ClassVar[bool] = False
     split_names: ClassVar[tuple[str, ...]] = ("random",)
     default_recipe: ClassVar[str | None] = None
     general_recipes: ClassVar[tuple[str, ...]] = ("full", "paper", "residual")
@@ -59,6 +63,10 @@ class Domain:
         if data.task is None or (classes == NO_CLASS).all():
             return None
         return np.array([*data.task.outputs, None], dtype=object)[classes[nodes]]
+
+    def kind_order(self, task: Task) -> tuple[str, ...]:
+        """The kinds of node in the order of their colours, if a task settles that."""
+        return task.outputs
 
     def identity(self, graph: int, nodes: range) -> tuple[str, ...]:
         """What tells a graph apart from another with the same edges."""

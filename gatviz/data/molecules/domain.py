@@ -11,6 +11,7 @@ from rdkit.Chem.Scaffolds import MurckoScaffold
 
 from gatviz.core.config import Card
 from gatviz.core.levels import GRAPH, Level
+from gatviz.core.tasks import Task
 from gatviz.data.dataset import Dataset
 from gatviz.data.domain import Domain
 from gatviz.data.molecules.atom_features import COMPUTED_WIDTH, ELEMENT_NAMES
@@ -23,6 +24,7 @@ _pattern = cache(Chem.MolFromSmarts)
 class Molecules(Domain):
     node_noun, edge_noun, graph_noun, kind_noun = "atom", "bond", "molecule", "element"
     drawn_whole, row_level = True, GRAPH
+    takes_node_table, has_edge_types = False, True
     split_names = ("random", "scaffold")
     default_recipe, general_recipes, default_benchmark = "molecule", (), "esol"
 
@@ -40,6 +42,9 @@ class Molecules(Domain):
     def kinds(self, data: Dataset, nodes: np.ndarray) -> np.ndarray:
         slots = data.graph.features.to_dense()[:, : len(ELEMENT_NAMES)].numpy()[nodes]
         return np.array(ELEMENT_NAMES, dtype=object)[slots.argmax(-1)]
+
+    def kind_order(self, task: Task) -> tuple[str, ...]:
+        return ()
 
     def identity(self, graph: int, nodes: range) -> tuple[str, ...]:
         return (Chem.MolToSmiles(self.molecules[graph]),)

@@ -3,25 +3,25 @@
 import sys
 from argparse import Namespace
 
-from gatviz.analysis.showcase import showcase_node
 from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.attention.recording import record
 from gatviz.catalogue.datasets import base_name
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.cli.destination import checked_out
 from gatviz.cli.source import open_source
-from gatviz.core.config import twin_basis
 from gatviz.core.errors import GatvizError
 from gatviz.core.interventions import as_changes
 from gatviz.core.paths import atomic_write
 from gatviz.data.dataset import Dataset
 from gatviz.data.graphs.node_features import as_model_sees
 from gatviz.data.naming import Naming
-from gatviz.explorer.draw import draw
+from gatviz.explorer.explorer import Explorer
+from gatviz.explorer.view_state import ViewState
 from gatviz.nn.model import Model
 from gatviz.render.figure import ENDINGS
 from gatviz.render.spreadsheet import table_bytes
 from gatviz.training.checkpoints import load_model
+from gatviz.training.twins import shipped_twin
 
 
 def run(options: Namespace) -> None:
@@ -44,18 +44,18 @@ def run(options: Namespace) -> None:
     if out.suffix.lower() == ".csv":
         _write_table(model, data, graph, node, options)
     else:
-        twin = _shipped_twin(model, options.device)
-        node = (
-            showcase_node(
-                GatvizAdapter(model, data), GatvizAdapter(twin, data) if twin else None, graph
-            )
-            if node is None
-            else node
+        view = ViewState(
+            graph,
+            node,
+            options.layer,
+            options.head,
+            right=options.beside,
+            hops=options.hops,
+            changes=as_changes(options.changes),
         )
-        beside = GatvizAdapter(twin, data).run_around(node, graph) if twin else None
-        view = {name: getattr(options, name) for name in ("layer", "head", "hops", "beside")}
-        main = GatvizAdapter(model, data).run_around(node, graph, as_changes(options.changes))
-        draw(main, node, twin=beside, **view).save(options.out)
+        name = shipped_twin(model)
+        twin = GatvizAdapter(load_model(name, options.device), data) if name else None
+        Explorer(GatvizAdapter(model, data), twin, state=view).figure().save(options.out)
     print(f"Wrote {options.out}", file=sys.stderr)
 
 
@@ -85,12 +85,3 @@ def _default_model(data: Dataset) -> str:
     raise GatvizError(
         f"No model is shipped for {data.name}. Make one with gatviz train, and pass --model."
     )
-
-
-def _shipped_twin(model: Model, device: str) -> Model | None:
-    for name, row in SHIPPED.items():
-        if row == (model.provenance.dataset, "gcn", model.provenance.recipe):
-            twin = load_model(name, device)
-            bases = {twin_basis(each.config, each.provenance) for each in (model, twin)}
-            return twin if len(bases) == 1 else None
-    return None

@@ -14,13 +14,13 @@ def run(scorer: str, member: int) -> Outcome:
     frame = record(model, fixtures.dataset("karate")).to_frame().query("layer == 0 and head == 0")
     rows = []
     for sender, receiver in ((member, LEADER), (LEADER, member)):
-        heard = frame[frame.receiver == receiver].set_index("sender")
+        incoming = frame[frame.receiver == receiver].set_index("sender")
         rows.append(
             (
                 f"{receiver} hears {sender}",
-                len(heard),
-                float(heard.score[sender]),
-                float(heard.weight[sender]),
+                len(incoming),
+                float(incoming.score[sender]),
+                float(incoming.weight[sender]),
             )
         )
     table = pd.DataFrame(rows, columns=["Direction", "Senders", "Score", "Weight"])

@@ -12,6 +12,7 @@ from gatviz.scene.build import build_scene
 from gatviz.scene.types import Scene
 from gatviz.training.checkpoints import load_model
 from gatviz.training.train import train
+from gatviz.training.twins import shipped_twin
 
 dataset, shipped = cache(load_dataset), cache(load_model)
 
@@ -22,11 +23,12 @@ def karate_model(scorer: str, seed: int = 0) -> Model:
 
 
 @cache
-def telling_node(name: str) -> int:
+def opening_node(name: str) -> int:
+    """The node that Explore opens on, for a shipped model."""
     model = shipped(name)
-    twin = shipped(f"{model.provenance.dataset}-gcn")
-    data = dataset(model.provenance.dataset)
-    return showcase_node(GatvizAdapter(model, data), GatvizAdapter(twin, data))
+    data, twin = dataset(model.provenance.dataset), shipped_twin(model)
+    twin_adapter = GatvizAdapter(shipped(twin), data) if twin else None
+    return showcase_node(GatvizAdapter(model, data), twin_adapter)
 
 
 def picture(model: Model, node: int, graph: int = 0, **view: Any) -> Scene:

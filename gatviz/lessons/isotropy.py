@@ -7,7 +7,7 @@ from gatviz.lessons.lesson import Check, Lesson, Options, Outcome
 
 def run(rule: str) -> Outcome:
     model = fixtures.shipped(f"pubmed-{rule}")
-    scene = fixtures.picture(model, fixtures.telling_node("pubmed-gatv2"))
+    scene = fixtures.picture(model, fixtures.opening_node("pubmed-gatv2"))
     weights, card = fixtures.weights_in(scene), model.provenance
     return Outcome(
         f"This paper hears {len(weights)} senders, itself included. Their weights run from "

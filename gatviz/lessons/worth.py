@@ -29,7 +29,7 @@ def run(case: str) -> Outcome:
     gain = helps(analysis.attention_gain(ours, theirs), model.config.task.metric)
     return Outcome(
         f"On CiteSeer's {model.provenance.split} split: {is_different(ours).reason} {gain.reason}",
-        fixtures.picture(model, fixtures.telling_node(CITATIONS[case][0])),
+        fixtures.picture(model, fixtures.opening_node(CITATIONS[case][0])),
     )
 
 

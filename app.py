@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from gatviz.ui import server, shell
+from gatviz.ui import shell
+from gatviz.ui.lifespan import lifespan
+from gatviz.ui.server.routes import MIDDLEWARE, routes
 
-app = st.App(
-    shell.show, routes=server.routes(), middleware=server.MIDDLEWARE, lifespan=server.lifespan
-)
+app = st.App(shell.show, routes=routes(), middleware=MIDDLEWARE, lifespan=lifespan)

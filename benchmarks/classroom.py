@@ -20,7 +20,7 @@ import psutil
 from benchmarks.live_app import serve
 from benchmarks.timing import p95
 from benchmarks.visitor import Visitor
-from gatviz.ui.runs import REFRESH_SECONDS
+from gatviz.ui.widgets.training_runs import REFRESH_SECONDS
 
 VISITORS, TRAINERS, PUBMED_NODES = 30, 5, 19_717
 

@@ -8,7 +8,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from gatviz.ui.visitor import COOKIE
+from gatviz.ui.server.visitor import COOKIE
 
 
 class Visitor:

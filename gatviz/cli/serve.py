@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from gatviz.core.errors import GatvizError
-from gatviz.ui.launch import launch
+from gatviz.ui.server.launch import launch
 
 
 def run(options: Namespace) -> None:

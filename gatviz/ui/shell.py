@@ -7,9 +7,10 @@ import streamlit as st
 
 from gatviz.core.errors import GatvizError
 from gatviz.render.network import WEB
-from gatviz.ui import links
-from gatviz.ui.server import wait_until_warm
-from gatviz.ui.text import plain
+from gatviz.ui.lifespan import wait_until_warm
+from gatviz.ui.widgets import address_bar
+from gatviz.ui.widgets.navigation import show_navigation
+from gatviz.ui.widgets.plain_text import plain
 
 PAGES = {
     "explore": "Explore",
@@ -28,23 +29,23 @@ def show() -> None:
     st.set_page_config("gatviz", str(WEB / "icon.svg"), layout="wide")
     st.html(_STYLE)
     st.logo(str(WEB / "logo.svg"))
-    page = st.navigation([page_for(name) for name in PAGES], position="top")
+    page = show_navigation({name: _page(name) for name in PAGES})
     wait_until_warm()
     page.run()
 
 
-def page_for(name: str) -> st.Page:
+def _page(name: str) -> st.Page:
     return st.Page(_runner(name), title=PAGES[name], url_path=name, default=name == "explore")
 
 
 def _runner(name: str) -> Callable[[], None]:
     def run() -> None:
-        links.arrive(name)
+        address_bar.arrive(name)
         try:
             # Imported here, so that a page's libraries load only when it is opened.
-            import_module(f"gatviz.ui.{name}").show()
+            import_module(f"gatviz.ui.pages.{name}").show()
         except GatvizError as error:
             st.error(plain(error))
-        links.publish()
+        address_bar.publish()
 
     return run

@@ -10,31 +10,33 @@ from gatviz.catalogue.recipes import RECIPES, SETTINGS
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.core.devices import choose_device, describe_device
 from gatviz.core.errors import GatvizError
+from gatviz.core.levels import GRAPH, NODE
 from gatviz.data.dataset import Dataset
 from gatviz.data.split_column import FILE_SPLIT
 from gatviz.data.splits import get_split
 from gatviz.jobs.job import Request
 from gatviz.jobs.own_data import Reading
 from gatviz.training.plan import make_plan, offered_recipes, offered_splits, recipe_for
-from gatviz.ui import controls, resources, train_own
-from gatviz.ui.controls import OWN
-from gatviz.ui.runs import show_runs
-from gatviz.ui.text import plain
-from gatviz.ui.uploaded_models import show_uploaded_models
+from gatviz.ui.server import resources
+from gatviz.ui.widgets import controls, data_menu, own_training_data
+from gatviz.ui.widgets.controls import OWN
+from gatviz.ui.widgets.plain_text import plain
+from gatviz.ui.widgets.training_runs import show_runs
+from gatviz.ui.widgets.uploaded_models import show_uploaded_models
 
 
 def show() -> None:
     bar = controls.row()
     with bar:
-        name = controls.pick_dataset("train", ("node", "graph"), {OWN: "Your own file…"})
+        name = controls.pick_dataset("train", (NODE, GRAPH), {OWN: "Your own file…"})
         rest = controls.row()
         show_uploaded_models()
     with st.container():
         try:
             chosen = (
-                train_own.pick_data()
+                own_training_data.pick_data()
                 if name == OWN
-                else (resources.dataset_with_progress(name), None)
+                else (data_menu.dataset_with_progress(name), None)
             )
         except GatvizError as error:
             chosen = None
@@ -51,7 +53,7 @@ def _set_up(bar: Any, data: Dataset, reading: Reading | None) -> None:
         meaning = "\n\n".join(f"**{RECIPES[r].title}.** {RECIPES[r].summary}" for r in recipes)
         recipe = controls.segments("Recipe", recipes, f"{key}.recipe", "recipe", help=meaning)
         split = None
-        if data.molecules or data.source.split_column:
+        if len(data.domain.split_names) > 1 or data.source.split_column:
             splits = {
                 name: "The file's" if name == FILE_SPLIT else name.capitalize()
                 for name in offered_splits(data, recipe_for(data.name, recipe, "gat", {}))
@@ -114,7 +116,7 @@ def _start(data: Dataset, request: Request) -> None:
             data, request.scorer, request.recipe, request.seed, request.split, request.changes
         )
         get_split(data, plan.split)
-        files = train_own.files() if request.reading else []
+        files = own_training_data.files() if request.reading else []
         st.session_state["train.run"] = resources.QUEUE.submit(
             controls.store(), request, files
         ).number

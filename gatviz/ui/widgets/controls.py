@@ -9,11 +9,12 @@ import streamlit as st
 from gatviz.catalogue.datasets import DATASETS, RANDOM_EDGES
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import SCORERS
+from gatviz.core.levels import Level
 from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.jobs.store import Store
-from gatviz.ui import links
-from gatviz.ui.library import Entry, twin_of
-from gatviz.ui.visitor import visitor_id
+from gatviz.ui.server.model_library import Entry, twin_of
+from gatviz.ui.server.visitor import visitor_id
+from gatviz.ui.widgets import address_bar
 
 NO_MODEL = "none"
 OWN = "own"
@@ -78,7 +79,7 @@ def _one_of(
 
     `link` is its name in the address, where the first option goes without saying.
     """
-    asked = links.take_one_of(link, options) if link else None
+    asked = address_bar.take_one_of(link, options) if link else None
     kept, first = st.session_state.get(key) if asked is None else asked, next(iter(options))
     st.session_state[key] = kept if kept in options else first
     titles = dict(options)
@@ -86,11 +87,11 @@ def _one_of(
         label, list(titles), format_func=titles.get, key=key, persist_state="session", **more
     )
     if link and value != first:
-        links.note(link, value)
+        address_bar.note(link, value)
     return value
 
 
-def pick_dataset(page: str, levels: tuple[str, ...], own: Mapping[str, str]) -> str:
+def pick_dataset(page: str, levels: tuple[Level, ...], own: Mapping[str, str]) -> str:
     """`own` has further choices, which are not benchmarks."""
     rows = {name: row for name, row in DATASETS.items() if row.task.level in levels}
     titles = {
@@ -98,9 +99,9 @@ def pick_dataset(page: str, levels: tuple[str, ...], own: Mapping[str, str]) -> 
         for name, row in rows.items()
     }
     name: str = select("Data set", {**titles, **own}, f"{page}.dataset", "data", width=215)
-    links.note("data", name)
+    address_bar.note("data", name)
     if name in own:
-        links.withhold()
+        address_bar.keep_private()
     if name in own or not rows[name].takes_random_edges:
         return name
     kinds = {"real": "Real", "random": "Plus random"}
@@ -112,7 +113,7 @@ def pick_dataset(page: str, levels: tuple[str, ...], own: Mapping[str, str]) -> 
 
 def pick_model(page: str, models: list[Entry], width: int = 170) -> Entry:
     by_key = {entry.key: entry for entry in models}
-    if asked := links.take_one_of("model", by_key):
+    if asked := address_bar.take_one_of("model", by_key):
         st.session_state.update({f"{page}.recipe": by_key[asked].recipe, f"{page}.model": asked})
     recipes = {entry.recipe: entry.recipe for entry in models}
     meaning = "\n\n".join(
@@ -124,9 +125,9 @@ def pick_model(page: str, models: list[Entry], width: int = 170) -> Entry:
     titles = {entry.key: _title(entry, models) for entry in models if entry.recipe == recipe}
     _keep_the_scorer(f"{page}.model", titles, by_key)
     model = by_key[select("Model", titles, f"{page}.model", width=width, help=scorer_help(models))]
-    links.note("model", model.key)
+    address_bar.note("model", model.key)
     if model.private:
-        links.withhold()
+        address_bar.keep_private()
     return model
 
 
@@ -144,7 +145,7 @@ def pick_models(page: str, models: list[Entry], width: int = 170) -> Choice:
     }
     other = others.get(select("Beside it", titles, f"{page}.other", "beside", width=width + 10))
     if other and other.private:
-        links.withhold()
+        address_bar.keep_private()
     return Choice(model, twin_of(model, models), other)
 
 

@@ -4,19 +4,20 @@ import hashlib
 import logging
 import os
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
 from pathlib import Path
 
-from gatviz.catalogue.datasets import base_name
+from gatviz.catalogue.datasets import RANDOM_EDGES, base_name
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import model_title
 from gatviz.catalogue.shipped import SHIPPED, SUFFIX
-from gatviz.core.config import ATOMS, Card, ModelConfig, twin_basis
+from gatviz.core.config import ATOMS, Card, ModelConfig
 from gatviz.core.errors import GatvizError
 from gatviz.jobs.job import Job
 from gatviz.jobs.own_data import OwnData
 from gatviz.jobs.store import Store
 from gatviz.nn.model_file import read_header
+from gatviz.training.twins import find_twin
+from gatviz.ui.server.cache import shared
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def entries(store: Store) -> list[Entry]:
     return [*shipped_entries(), *_offered_entries(), *own, *upload_entries(store)]
 
 
-@cache
+@shared(limit=1)
 def shipped_entries() -> list[Entry]:
     return [_entry(name, row.path, "") for name, row in SHIPPED.items()]
 
@@ -103,13 +104,16 @@ def upload_entries(store: Store) -> list[Entry]:
 
 
 def twin_of(entry: Entry, among: list[Entry], scorer: str = "gcn") -> Entry | None:
-    """A control with the same data, split and depth; one that trained alongside, if possible."""
-    basis = twin_basis(entry.config, entry.card)
-    alike = [other for other in among if twin_basis(other.config, other.card) == basis]
-    twins = [other for other in alike if other.config.scorer == scorer]
-    if entry.config.scorer == scorer or not twins:
-        return None
-    return max(twins, key=lambda twin: twin.path.parent == entry.path.parent)
+    """One that trained alongside, if possible."""
+    nearest_first = sorted(among, key=lambda other: other.path.parent != entry.path.parent)
+    return find_twin(entry.config, entry.card, nearest_first, scorer)
+
+
+def models_for(name: str, entries: list[Entry]) -> list[Entry]:
+    """Models of this data set, those that were trained with the same edges first."""
+    models = [entry for entry in entries if entry.subject == base_name(name)]
+    noisy = name.endswith(RANDOM_EDGES)
+    return sorted(models, key=lambda entry: entry.card.dataset.endswith(RANDOM_EDGES) != noisy)
 
 
 def _offered_entries() -> list[Entry]:
@@ -127,7 +131,7 @@ def _readable(key: str, path: Path, origin: str) -> list[Entry]:
         return []
 
 
-@lru_cache(maxsize=256)
+@shared(limit=256)
 def _warn_once(message: str) -> None:
     logging.getLogger("gatviz").warning("A model is not offered: %s", message)
 
@@ -136,6 +140,6 @@ def _entry(key: str, path: Path, origin: str) -> Entry:
     return _described(key, path, path.stat().st_mtime_ns, origin)
 
 
-@lru_cache(maxsize=4096)
+@shared(limit=4096)
 def _described(key: str, path: Path, written: int, origin: str) -> Entry:
     return Entry(key, path, written, origin, *read_header(path))

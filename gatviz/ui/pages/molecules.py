@@ -13,35 +13,39 @@ from gatviz.catalogue.datasets import DATASETS, dataset_title
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.upload import Upload
 from gatviz.render.spreadsheet import table_bytes
-from gatviz.ui import controls, library, links, own_files, resources, sources, train_own
-from gatviz.ui.controls import OWN, Choice
-from gatviz.ui.finder import show_finders
-from gatviz.ui.library import Entry
-from gatviz.ui.molecule_inputs import OPEN, SOURCE, molecules, show_inputs
-from gatviz.ui.molecule_table import show_table
-from gatviz.ui.picture import Subject, explorable
-from gatviz.ui.scores import show_scores
-from gatviz.ui.standpoint import standpoint
-from gatviz.ui.text import plain
+from gatviz.ui.server import model_library, resources
+from gatviz.ui.server.model_library import Entry
+from gatviz.ui.widgets import address_bar, controls, data_menu, file_upload, own_training_data
+from gatviz.ui.widgets.controls import OWN, Choice
+from gatviz.ui.widgets.molecule_inputs import OPEN, SOURCE, molecules, show_inputs
+from gatviz.ui.widgets.molecule_table import show_table
+from gatviz.ui.widgets.node_finder import show_finders
+from gatviz.ui.widgets.open_views import open_view
+from gatviz.ui.widgets.picture import Subject, explorable
+from gatviz.ui.widgets.plain_text import plain
+from gatviz.ui.widgets.progress import visitor_result
+from gatviz.ui.widgets.score_line import show_scores
 
 
 def show() -> None:
     state = st.session_state
-    models = [entry for entry in library.entries(controls.store()) if entry.on_molecules]
+    models = [entry for entry in model_library.entries(controls.store()) if entry.on_molecules]
     with controls.row():
         titles = {entry.subject: _property(entry) for entry in models}
         subject = controls.select("Property", titles, "molecules.dataset", "property", width=210)
-        choice = controls.pick_models("molecules", sources.models_for(subject, models), width=135)
+        choice = controls.pick_models(
+            "molecules", model_library.models_for(subject, models), width=135
+        )
         show_inputs(choice.model)
     state["last.seen"] = subject, choice.model
     # Reserved, because the picture is rebuilt whenever something appears above it.
     with st.container():
         data = molecules(choice.model)
-        own_files.show_remarks(data)
-        if (asked := links.take_one_of("graph", range(len(data)))) is not None:
+        file_upload.show_remarks(data)
+        if (asked := address_bar.take_one_of("graph", range(len(data)))) is not None:
             state[OPEN] = asked
         graph = state.get(OPEN) if len(data) > 1 else 0
-        links.note("graph", graph if len(data) > 1 else None)
+        address_bar.note("graph", graph if len(data) > 1 else None)
         with controls.row("center"):
             if len(data) > 1 and graph is not None:
                 st.button("← All molecules", on_click=state.pop, args=[OPEN], size="small")
@@ -58,7 +62,9 @@ def show() -> None:
     def first_atom() -> int:
         return sharpest_node(record(resources.model(choice.model), data, graph=graph))
 
-    explorable(Subject(choice, data, graph, _place(data, graph), first_atom, links.travels()))
+    explorable(
+        Subject(choice, data, graph, _place(data, graph), first_atom, address_bar.shareable())
+    )
 
 
 def _property(entry: Entry) -> str:
@@ -72,20 +78,20 @@ def _place(data: Dataset, graph: int) -> str:
 
 def _open_atom(choice: Choice, data: Dataset, graph: int, atom: int, **view: Any) -> None:
     st.session_state[OPEN] = graph
-    standpoint(_place(data, graph), choice.model.key).move_to(atom, **view)
+    open_view(_place(data, graph), choice.model.key).move_to(atom, **view)
 
 
 def _show_many(model: Entry, data: Dataset) -> None:
     state = st.session_state
-    frame = own_files.remembered(
+    frame = visitor_result(
         "predictions", (model, data), partial(predict, resources.model(model), data)
     )
     with controls.row("center"):
         if not isinstance(state.get(SOURCE), Upload):
             st.markdown(f"**{plain(dataset_title(data.name))}**: {len(data):,} molecules")
         elif st.button("Train on these", size="small"):
-            state.update({train_own.FILE: state[SOURCE], train_own.NODES: None})
-            sources.go_to_train(OWN)
+            state.update({own_training_data.FILE: state[SOURCE], own_training_data.NODES: None})
+            data_menu.go_to_train(OWN)
         for label, ending in (("Download the predictions", ".csv"), ("For Excel", ".xlsx")):
             st.download_button(
                 label,

@@ -7,16 +7,15 @@ import streamlit as st
 from gatviz import analysis
 from gatviz.catalogue.datasets import STAND_IN
 from gatviz.catalogue.recipes import RECIPES
-from gatviz.core.config import twin_basis
 from gatviz.core.errors import GatvizError
 from gatviz.jobs.job import Job, Request
 from gatviz.jobs.own_data import OwnData
-from gatviz.ui import controls
-from gatviz.ui.library import Entry
-from gatviz.ui.resources import QUEUE
-from gatviz.ui.runs import REFRESH_SECONDS, show_progress
-from gatviz.ui.study import Study
-from gatviz.ui.text import plain
+from gatviz.training.twins import differ_only_in_seed
+from gatviz.ui.server.resources import QUEUE
+from gatviz.ui.widgets import controls
+from gatviz.ui.widgets.plain_text import plain
+from gatviz.ui.widgets.study import Study
+from gatviz.ui.widgets.training_runs import REFRESH_SECONDS, show_progress
 
 MAX_SEEDS = 4
 
@@ -25,7 +24,7 @@ def show_seeds(study: Study) -> None:
     by_seed = {
         each.card.seed: each
         for each in [*study.source.models, study.model]
-        if _alike(each, study.model)
+        if differ_only_in_seed(each, study.model)
     }
     models = tuple(by_seed.values())[:MAX_SEEDS]
     st.caption(
@@ -65,13 +64,6 @@ def show_seeds(study: Study) -> None:
             st.error(plain(error))
         else:
             st.rerun()
-
-
-def _alike(one: Entry, other: Entry) -> bool:
-    return (
-        len({repr((e.config, twin_basis(e.config, e.card), e.card.changes)) for e in (one, other)})
-        == 1
-    )
 
 
 def _submit(study: Study, seed: int) -> Job:

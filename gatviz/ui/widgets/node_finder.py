@@ -1,18 +1,20 @@
 """Two ways to a node that is worth a look: ranked lists, and a map."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import streamlit as st
 
 from gatviz import analysis
 from gatviz.attention.recording import survey
+from gatviz.core.progress import Progress
 from gatviz.core.wording import number_text
 from gatviz.data.dataset import Dataset
-from gatviz.ui import controls, resources
-from gatviz.ui.controls import Choice
-from gatviz.ui.slow import computed, data_key
-from gatviz.ui.text import plain
+from gatviz.ui.server import resources
+from gatviz.ui.widgets import controls
+from gatviz.ui.widgets.controls import Choice
+from gatviz.ui.widgets.plain_text import plain
+from gatviz.ui.widgets.progress import background_result
 
 # Called with a graph, a node in it, and the layer and head to show, if any.
 Open = Callable[..., None]
@@ -32,6 +34,11 @@ def show_finders(choice: Choice, data: Dataset, open_node: Open) -> None:
                 show(choice, data, go)
 
 
+def _result(what: Hashable, data: Dataset, doing: str, work: Callable[[Progress], Any]) -> Any:
+    key = (what, data.name, data.source.fingerprint, data.schema, data.task)
+    return background_result(key, doing, work, private=data.file is not None)
+
+
 def _lists(choice: Choice, data: Dataset, go: Open) -> None:
     from gatviz.analysis.statistics.finder import LISTS
 
@@ -40,21 +47,17 @@ def _lists(choice: Choice, data: Dataset, go: Open) -> None:
         records = [survey(resources.model(entry), data) for entry in entries]
         return analysis.find(*records, top=8), len(records[0].nodes)
 
-    found, searched = computed(
-        ("find", choice.model, choice.twin, data_key(data)), "Searching", work
-    )
+    found, searched = _result(("find", choice.model, choice.twin), data, "Searching", work)
     lists = {name: row.title for name, row in LISTS.items() if name in set(found.list)}
     if not lists:
         st.caption("Nothing stands out: every node weighs its senders alike.")
         return
     name = controls.select("List", lists, "find.list", width=340, label_visibility="collapsed")
-    noun = "atom" if data.molecules else "node"
+    noun = data.domain.node_noun
     st.caption(f"{LISTS[name].meaning} Among {searched:,} {noun}s.", width=340)
     with st.container(gap=None):
         for row in found[found.list == name].itertuples():
-            within = f" of {'molecule' if data.molecules else 'graph'} {row.graph}" * (
-                len(data) > 1
-            )
+            within = f" of {data.domain.graph_noun} {row.graph}" * (len(data) > 1)
             st.button(
                 f"**{noun.capitalize()} {plain(row.name[:30])}**{within}, layer {row.layer}: "
                 f"{number_text(row.value)}",
@@ -69,13 +72,14 @@ def _lists(choice: Choice, data: Dataset, go: Open) -> None:
 def _map(choice: Choice, data: Dataset, go: Open) -> None:
     from gatviz.render.charts.node_map import map_chart
 
-    points = computed(
-        ("map", choice.model, data_key(data)),
+    points = _result(
+        ("map", choice.model),
+        data,
         "Drawing the map",
         lambda _: analysis.node_map(survey(resources.model(choice.model), data)),
     )
     offered = {
-        "label": "Element" if data.molecules else "Class",
+        "label": data.domain.kind_noun.capitalize(),
         "error": "Error",
         "sharpness": "Sharpness",
     }
@@ -94,7 +98,7 @@ def _map(choice: Choice, data: Dataset, go: Open) -> None:
                 go("Map", int(points.graph[row]), int(points.node[row]))
 
     controls.chart(
-        map_chart(points, colour, () if data.molecules else choice.model.config.task.outputs),
+        map_chart(points, colour, data.domain.kind_order(choice.model.config.task)),
         "map.chart",
         on_select=pick,
         selection_mode="points",

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import pandas as pd
 
@@ -11,10 +10,11 @@ from gatviz.attention.record import Attention
 from gatviz.attention.recording import survey
 from gatviz.core.progress import Progress
 from gatviz.jobs.own_data import OwnData
-from gatviz.ui import resources
-from gatviz.ui.library import Entry
-from gatviz.ui.slow import Result, computed
-from gatviz.ui.sources import Source
+from gatviz.ui.server import resources
+from gatviz.ui.server.cache import Result, shared
+from gatviz.ui.server.model_library import Entry
+from gatviz.ui.widgets.data_menu import Source
+from gatviz.ui.widgets.progress import background_result
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ class Study:
         self, name: Hashable, doing: str, work: Callable[[Attention, Progress], Result]
     ) -> Result:
         key = (name, self.model, self.source.key)
-        return computed(key, doing, lambda progress: work(self.record_of(self.model), progress))
+        return background_result(
+            key, doing, lambda progress: work(self.record_of(self.model), progress)
+        )
 
     def table(
         self, measure: Callable[[Attention], pd.DataFrame], doing: str = "Measuring"
@@ -44,6 +46,6 @@ class Study:
         )
 
 
-@lru_cache(maxsize=4)
+@shared(limit=4)
 def _survey(model: Entry, source: str | OwnData) -> Attention:
     return survey(resources.model(model), resources.dataset(source))

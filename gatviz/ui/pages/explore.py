@@ -5,20 +5,22 @@ from typing import Any
 import streamlit as st
 
 from gatviz.catalogue.datasets import DATASETS, base_name
+from gatviz.core.levels import NODE
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split, role_of, split_names
-from gatviz.ui import controls, library, links, resources, sources
-from gatviz.ui.finder import show_finders
-from gatviz.ui.picture import Subject, explorable
-from gatviz.ui.scores import show_scores
-from gatviz.ui.standpoint import standpoint
+from gatviz.ui.server import model_library, resources
+from gatviz.ui.widgets import address_bar, controls, data_menu
+from gatviz.ui.widgets.node_finder import show_finders
+from gatviz.ui.widgets.open_views import open_view
+from gatviz.ui.widgets.picture import Subject, explorable
+from gatviz.ui.widgets.score_line import show_scores
 
 
 def show() -> None:
     bar = controls.row()
     with bar:
-        picked = sources.pick_source("explore", ("node",))
-    name, source, data, models = sources.open_source("explore", *picked)
+        picked = data_menu.pick_source("explore", (NODE,))
+    name, source, data, models = data_menu.open_source("explore", *picked)
     stem = base_name(name)
     with bar:
         choice = controls.pick_models("explore", models)
@@ -33,7 +35,7 @@ def show() -> None:
 
     def open_node(graph: int, node: int, **view: Any) -> None:
         st.session_state[f"explore.graph.{stem}"] = graph
-        standpoint(f"{stem}/{graph}", choice.model.key).move_to(node, **view)
+        open_view(f"{stem}/{graph}", choice.model.key).move_to(node, **view)
 
     with controls.row("center"):
         show_scores(choice, resources.distance(choice.model, source))
@@ -43,25 +45,34 @@ def show() -> None:
         return resources.first_node(choice.model, choice.twin, source, graph)
 
     explorable(
-        Subject(choice, data, graph, f"{stem}/{graph}", first_node, links.travels(), hops, magnify)
+        Subject(
+            choice,
+            data,
+            graph,
+            f"{stem}/{graph}",
+            first_node,
+            address_bar.shareable(),
+            hops,
+            magnify,
+        )
     )
 
 
 def warm_up() -> None:
     """Compute what the first picture needs."""
     name = next(iter(DATASETS))
-    models = sources.models_for(name, library.shipped_entries())
+    models = model_library.models_for(name, model_library.shipped_entries())
     resources.distance(models[0], name)
-    resources.first_node(models[0], library.twin_of(models[0], models), name, 0)
+    resources.first_node(models[0], model_library.twin_of(models[0], models), name, 0)
 
 
 def _pick_graph(data: Dataset, key: str) -> int:
     """It opens on a graph that no model was trained on."""
     split = get_split(data, split_names(data)[0])
     st.session_state.setdefault(key, int(data.graph.graph_of(split.test[0])))
-    if (asked := links.take_one_of("graph", range(len(data)))) is not None:
+    if (asked := address_bar.take_one_of("graph", range(len(data)))) is not None:
         st.session_state[key] = asked
     label = f"Graph ({role_of(data.node_range(st.session_state[key])[0], split)} set)"
     graph = st.number_input(label, 0, len(data) - 1, key=key, width=150, persist_state="session")
-    links.note("graph", graph)
+    address_bar.note("graph", graph)
     return int(graph)

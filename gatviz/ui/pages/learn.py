@@ -7,9 +7,9 @@ import streamlit as st
 
 from gatviz.lessons import LESSONS, lesson
 from gatviz.lessons.lesson import Check, Options, Outcome, Slider
-from gatviz.ui import controls, links
-from gatviz.ui.component import show_scene
-from gatviz.ui.slow import computed
+from gatviz.ui.widgets import address_bar, controls
+from gatviz.ui.widgets.progress import background_result
+from gatviz.ui.widgets.scene_view import show_scene
 
 KEY = "learn.lesson"
 
@@ -28,7 +28,7 @@ def show() -> None:
         _check(chosen.check, name)
         st.caption(f"{'. '.join(chosen.papers)}.".replace("?*.", "?*"))
     with finding:
-        outcome = computed(
+        outcome = background_result(
             (name, *settings.values()), "Computing", lambda _: chosen.run(**settings)
         )
         st.markdown(outcome.finding)
@@ -59,13 +59,13 @@ def _dial(dial: Options | Slider, name: str, link: str) -> Any:
         return controls.segments(dial.label, dial.titles, key, link)
     by_text = {f"{value:g}": value for value in dial.values}
     st.session_state.setdefault(key, f"{dial.default:g}")
-    if asked := links.take_one_of(link, by_text):
+    if asked := address_bar.take_one_of(link, by_text):
         st.session_state[key] = asked
     width = 128 if len(dial.label) < 20 and "$" in dial.label else 260
     text = st.select_slider(
         dial.label, list(by_text), key=key, width=width, persist_state="session"
     )
-    links.note(link, text if by_text[text] != dial.default else None)
+    address_bar.note(link, text if by_text[text] != dial.default else None)
     return by_text[text]
 
 

@@ -4,9 +4,10 @@ import streamlit as st
 
 from gatviz.catalogue.datasets import dataset_title
 from gatviz.core.errors import GatvizError
-from gatviz.ui import controls, library
-from gatviz.ui.runs import open_in_its_page
-from gatviz.ui.text import plain
+from gatviz.ui.server import model_library
+from gatviz.ui.widgets import controls
+from gatviz.ui.widgets.plain_text import plain
+from gatviz.ui.widgets.training_runs import open_in_its_page
 
 
 def show_uploaded_models() -> None:
@@ -14,7 +15,7 @@ def show_uploaded_models() -> None:
         st.file_uploader("A model file that gatviz saved", key="model.file", on_change=_keep_upload)
         if problem := st.session_state.get("model.problem"):
             st.error(plain(problem))
-        for entry in library.upload_entries(controls.store()):
+        for entry in model_library.upload_entries(controls.store()):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"{entry.title}, on {dataset_title(entry.card.dataset)}")
                 if st.button("Explore", key=f"explore.{entry.key}"):

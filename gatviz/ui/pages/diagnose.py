@@ -15,12 +15,14 @@ from gatviz.attention.record import Attention
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.metrics import METRICS, score_heading
 from gatviz.core.errors import GatvizError
+from gatviz.core.levels import GRAPH, NODE
 from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.render.charts import diagnosis as charts
-from gatviz.ui import controls, library, sources
-from gatviz.ui.seeds import show_seeds
-from gatviz.ui.study import Study
-from gatviz.ui.text import plain
+from gatviz.ui.server import model_library
+from gatviz.ui.widgets import controls, data_menu
+from gatviz.ui.widgets.plain_text import plain
+from gatviz.ui.widgets.seed_comparison import show_seeds
+from gatviz.ui.widgets.study import Study
 
 _BADGES = {"yes": "green", "no": "gray", "unclear": "orange", "unavailable": "gray"}
 _HEAD_MEASURES = (
@@ -35,8 +37,8 @@ def show() -> None:
     _follow_the_last_model()
     bar = controls.row()
     with bar:
-        picked = sources.pick_source("diagnose", ("node", "graph"))
-    source = sources.open_source("diagnose", *picked)
+        picked = data_menu.pick_source("diagnose", (NODE, GRAPH))
+    source = data_menu.open_source("diagnose", *picked)
     with bar:
         study = Study(source, controls.pick_model("diagnose", source.models, 250))
     about = st.empty()
@@ -84,13 +86,13 @@ def _follow_the_last_model() -> None:
     name, entry = st.session_state.pop("last.seen", ("", None))
     row = DATASETS.get(base_name(name))
     if entry and (row is None or is_ready(row)):
-        sources.preselect("diagnose", name, entry)
+        data_menu.preselect("diagnose", name, entry)
 
 
 def _sample(record: Attention) -> str:
     assert record.card
-    noun = "molecules" if record.data.molecules else "graphs"
-    noun = noun if record.config.task.level == "graph" else f"{record.naming.noun}s"
+    domain = record.data.domain
+    noun = f"{record.config.task.level.noun(domain.node_noun, domain.graph_noun)}s"
     return (
         f"Measured on {len(record.examples):,} {noun}. Scores are the "
         f"{score_heading(record.card)}, over {len(held_out(record)):,} test {noun}. Brackets hold "
@@ -113,7 +115,7 @@ def _answer(slot: Any, number: int, find: Callable[[], Answer]) -> None:
 
 
 def _helps(study: Study) -> Answer:
-    control = library.twin_of(study.model, study.source.models, "uniform")
+    control = model_library.twin_of(study.model, study.source.models, "uniform")
 
     def work(record: Attention, _: object) -> Answer:
         gains = analysis.attention_gain(record, study.record_of(control) if control else None)
@@ -154,13 +156,11 @@ def _preferences(tools: Any, study: Study) -> None:
         return rows.groupby(list(keys)).mean().reset_index()
 
     figures = [charts.degree_chart(chosen(degrees, "degree"))]
-    if data.molecules:
+    if data.domain.has_edge_types:
         figures.insert(0, charts.bond_chart(chosen(study.table(analysis.bond_types), "bond")))
     with suppress(GatvizError):
         rows = chosen(study.table(analysis.class_matrix), "receiver", "sender")
-        figures += [charts.class_chart(rows, "element" if data.molecules else "class")] * bool(
-            len(rows)
-        )
+        figures += [charts.class_chart(rows, data.domain.kind_noun)] * bool(len(rows))
     for index, column in enumerate(st.columns(len(figures), gap="large")):
         with column:
             controls.chart(figures[-1 - index], f"preference{index}")
@@ -177,7 +177,7 @@ def _explanations(study: Study) -> None:
         st.info(plain(error))
         return
     controls.chart(charts.faithfulness_chart(table), "faithfulness")
-    what = "each atom" if study.model.config.task.level == "graph" else "each edge into the node"
+    what = study.model.config.task.level.removed
     truth = " AUROC is 1 if the real edges, or true atoms, all rank first, and 0.5 by chance."
     st.caption(
         f"For {table.examples[0]} test predictions, {what} was removed in turn. Agreement is the "

@@ -4,14 +4,17 @@ import streamlit as st
 
 from gatviz.catalogue.datasets import DATASETS
 from gatviz.core.errors import GatvizError
+from gatviz.core.levels import GRAPH
 from gatviz.data.dataset import Dataset
 from gatviz.data.read import read_text
 from gatviz.data.readers.upload import Upload
 from gatviz.data.targets.choose import labelled_for
 from gatviz.jobs.own_data import OwnData
-from gatviz.ui import links, own_files, resources
-from gatviz.ui.file_preview import read_in_view
-from gatviz.ui.library import Entry
+from gatviz.ui.server import resources
+from gatviz.ui.server.model_library import Entry
+from gatviz.ui.widgets import address_bar, data_menu, file_upload
+from gatviz.ui.widgets.file_preview import read_in_view
+from gatviz.ui.widgets.progress import visitor_result
 
 EXAMPLES = {
     "Aspirin": "CC(=O)Oc1ccccc1C(=O)O",
@@ -32,10 +35,10 @@ MENU = "Many molecules"
 def show_inputs(model: Entry) -> None:
     state = st.session_state
     state.setdefault("smiles", EXAMPLES["Aspirin"])
-    if smiles := links.take("smiles"):
+    if smiles := address_bar.take("smiles"):
         _follow_link(smiles)
-    if name := links.take_one_of(
-        "data", [n for n, row in DATASETS.items() if row.task.level == "graph"]
+    if name := address_bar.take_one_of(
+        "data", [n for n, row in DATASETS.items() if row.task.level == GRAPH]
     ):
         use(name)
     state["example"] = next(
@@ -59,8 +62,8 @@ def show_inputs(model: Entry) -> None:
         help="A molecule written as text. Hydrogens are removed; every other atom is a node.",
     )
     with st.popover("Upload", key=MENU, on_change="rerun"):
-        own_files.file_field(
-            "A file of molecules", "file", lambda: use(state["file"]), help=own_files.FORMATS
+        file_upload.file_field(
+            "A file of molecules", "file", lambda: use(state["file"]), help=file_upload.FORMATS
         )
         with st.form("paste", border=False):
             st.text_area(
@@ -80,16 +83,16 @@ def molecules(model: Entry) -> Dataset:
     """With the labels that the model predicts, if the file has them."""
     source, smiles = st.session_state.get(SOURCE), st.session_state["smiles"]
     if isinstance(source, str):
-        links.note("data", source)
-        return resources.dataset_with_progress(source)
+        address_bar.note("data", source)
+        return data_menu.dataset_with_progress(source)
     if source is None and not smiles.strip():
         st.info("Type a SMILES, choose an example, or upload a file.")
         st.stop()
     if source is None:
-        links.note("smiles", smiles)
-        data = own_files.remembered("typed", smiles, lambda _: read_text(smiles))
+        address_bar.note("smiles", smiles)
+        data = visitor_result("typed", smiles, lambda _: read_text(smiles))
     else:
-        links.withhold()
+        address_bar.keep_private()
         data = resources.dataset(source) if isinstance(source, OwnData) else _read(source)
     if not data.molecules:
         raise GatvizError(
@@ -97,7 +100,7 @@ def molecules(model: Entry) -> Dataset:
             "file."
         )
     how = (data, model.config.task)
-    return own_files.remembered("molecules.labelled", how, lambda _: labelled_for(*how))
+    return visitor_result("molecules.labelled", how, lambda _: labelled_for(*how))
 
 
 def _read(file: Upload) -> Dataset:
@@ -111,7 +114,7 @@ def _follow_link(smiles: str) -> None:
     try:
         read_text(smiles)
     except GatvizError:
-        links.stale("SMILES", smiles)
+        address_bar.stale("SMILES", smiles)
     else:
         st.session_state.update({"smiles": smiles, SOURCE: None})
 

@@ -13,8 +13,8 @@ from gatviz.data.dataset import Dataset
 from gatviz.data.readers.options import LAYOUTS, ROLES, Preview, Question, ReadOptions
 from gatviz.data.readers.upload import Upload
 from gatviz.data.summary import headline
-from gatviz.ui import controls, own_files
-from gatviz.ui.text import plain
+from gatviz.ui.widgets import controls, file_upload
+from gatviz.ui.widgets.plain_text import plain
 
 MAX_COLUMNS, MAX_CELL = 12, 60
 _STYLE = f"<style>{Path(__file__).with_suffix('.css').read_text('utf-8')}</style>"
@@ -73,7 +73,7 @@ def read_in_view(file: Upload, nodes: Upload | None = None, folded: bool = False
     chosen, data = choices_for(file), None
     problem: GatvizError | None = None
     try:
-        data = own_files.read("joined" if nodes else "main", file, nodes, chosen.options)
+        data = file_upload.read("joined" if nodes else "main", file, nodes, chosen.options)
         chosen.previews = {preview.holds: preview for preview in data.source.previews}
     except Question as question:
         problem, chosen.asked[question.argument] = question, question
@@ -176,7 +176,8 @@ def _select(
 def _fields(data: Dataset, name: str | None) -> Preview:
     """The fields of an SD file, or the attributes of a graph's nodes, as if they were a table."""
     rows = tuple(zip(*(column[:5] for column in data.columns.values()), strict=True))
-    holds = "molecules" if data.molecules else "nodes"
+    domain = data.domain
+    holds = f"{domain.row_level.noun(domain.node_noun, domain.graph_noun)}s"
     return Preview(holds, tuple(data.columns), rows, {"name": name or ""})
 
 

@@ -1,7 +1,5 @@
 """A visitor's training runs: live curves, then the results and a replay."""
 
-from functools import lru_cache
-
 import streamlit as st
 
 from gatviz.catalogue.datasets import dataset_title
@@ -14,12 +12,14 @@ from gatviz.jobs.replay import Replay
 from gatviz.render.charts.training import training_curves
 from gatviz.scene.build import build_scene
 from gatviz.training.plan import recipe_for
-from gatviz.ui import controls, library, molecule_inputs, resources, sources
-from gatviz.ui.component import show_scene
-from gatviz.ui.library import Entry
-from gatviz.ui.resources import QUEUE
-from gatviz.ui.shell import page_for
-from gatviz.ui.text import plain
+from gatviz.ui.server import model_library, resources
+from gatviz.ui.server.cache import shared
+from gatviz.ui.server.model_library import Entry
+from gatviz.ui.server.resources import QUEUE
+from gatviz.ui.widgets import controls, data_menu, molecule_inputs
+from gatviz.ui.widgets.navigation import go_to
+from gatviz.ui.widgets.plain_text import plain
+from gatviz.ui.widgets.scene_view import show_scene
 
 REFRESH_SECONDS = 0.5
 
@@ -43,7 +43,7 @@ def show_runs() -> None:
         if status.active:
             _live(job)
             return
-        models = library.job_entries(job)
+        models = model_library.job_entries(job)
         with bar:
             if models:
                 _actions(models[0])
@@ -60,11 +60,11 @@ def show_runs() -> None:
 def open_in_its_page(entry: Entry) -> None:
     """Go to the page that shows this kind of model, with it chosen."""
     page = "molecules" if entry.on_molecules else "explore"
-    sources.preselect(page, entry.card.dataset, entry)
+    data_menu.preselect(page, entry.card.dataset, entry)
     jobs = [job for job in controls.store().jobs() if job.folder == entry.path.parent]
     if entry.on_molecules and jobs and jobs[0].request.reading:
         molecule_inputs.use(jobs[0].source)
-    st.switch_page(page_for(page))
+    go_to(page)
 
 
 def _delete(job: Job) -> None:
@@ -144,6 +144,6 @@ def _replay(job: Job, entry: Entry) -> None:
     show_scene(build_scene(replay.at(epoch), replay.node), "replay")
 
 
-@lru_cache(maxsize=16)
+@shared(limit=16)
 def _load_replay(job: Job, entry: Entry) -> Replay:
     return Replay(job.replay_path, resources.model(entry), resources.dataset(job.source))

@@ -9,8 +9,9 @@ from gatviz.data.readers.options import ReadOptions
 from gatviz.data.readers.upload import Upload
 from gatviz.data.targets.choose import computed_targets, default_target, label_columns, with_target
 from gatviz.jobs.own_data import Reading
-from gatviz.ui import controls, own_files
-from gatviz.ui.file_preview import choices_for, read_in_view
+from gatviz.ui.widgets import controls, file_upload
+from gatviz.ui.widgets.file_preview import choices_for, read_in_view
+from gatviz.ui.widgets.progress import visitor_result
 
 FILE, NODES = "train.file", "train.nodes"
 
@@ -28,16 +29,16 @@ def pick_data() -> tuple[Dataset, Reading] | None:
     key, options = f"train.own.{data.source.fingerprint}", choices_for(file).options
     with controls.row():
         targets, kind = _pick_targets(data, key)
-        if not data.molecules:
+        if data.domain.takes_node_table:
             options = _pick_features(data, targets, options, key)
     if options != choices_for(file).options:
-        data = own_files.read("train.built", file, nodes, options)
-    own_files.show_remarks(data)
+        data = file_upload.read("train.built", file, nodes, options)
+    file_upload.show_remarks(data)
     if not targets:
         st.info("Choose what the model should learn, under Target.")
         return None
     how = (data, targets, kind)
-    labelled = own_files.remembered("train.labelled", how, lambda _: with_target(*how))
+    labelled = visitor_result("train.labelled", how, lambda _: with_target(*how))
     st.text("\n".join(labelled.notes[len(data.notes) :]))
     names = tuple(file.name for file in files())
     return labelled, Reading(names, data.source.fingerprint, targets, kind, options)
@@ -47,7 +48,9 @@ def _pick_files() -> Dataset | None:
     state, (left, right) = st.session_state, st.columns(2)
     with left:
         label = "Molecules, or a graph's edges"
-        own_files.file_field(label, FILE, lambda: state.pop(NODES, None), help=own_files.FORMATS)
+        file_upload.file_field(
+            label, FILE, lambda: state.pop(NODES, None), help=file_upload.FORMATS
+        )
     if not state.get(FILE):
         st.caption(
             "Upload molecules (SMILES, CSV, Excel, SDF, MOL2, PDB, InChI) or a graph (an edge "
@@ -56,11 +59,11 @@ def _pick_files() -> Dataset | None:
         )
         return None
     data = None if state.get(NODES) else read_in_view(state[FILE])
-    if state.get(NODES) or (data and not data.molecules):
+    if state.get(NODES) or (data and data.domain.takes_node_table):
         with right:
             meaning = "A row for each node, with its name, and any labels and features."
             forget = choices_for(state[FILE]).forget_nodes
-            own_files.file_field("A node table (optional)", NODES, forget, help=meaning)
+            file_upload.file_field("A node table (optional)", NODES, forget, help=meaning)
     # The field comes first, so that a node table that cannot be read can be taken away.
     return read_in_view(state[FILE], state[NODES]) if state.get(NODES) else data
 
@@ -69,7 +72,7 @@ def _pick_targets(data: Dataset, key: str) -> tuple[tuple[str, ...], str | None]
     def survey(_: object) -> tuple[list[str], str | None]:
         return label_columns(data), default_target(data)
 
-    columns, default = own_files.remembered("train.targets", data, survey)
+    columns, default = visitor_result("train.targets", data, survey)
     titles = {name: name for name in columns} | computed_targets(data)
     st.session_state.setdefault(f"{key}.targets", [default] if default else [])
     targets = st.multiselect(

@@ -1,21 +1,18 @@
 """A visitor's uploads. What is read from them lives in their own state, never in a shared cache."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
-from gatviz.core.errors import GatvizError
-from gatviz.core.progress import Progress
 from gatviz.core.wording import counted
 from gatviz.data.dataset import Dataset
 from gatviz.data.read import read_upload
 from gatviz.data.readers.formats import READERS
 from gatviz.data.readers.options import ReadOptions
 from gatviz.data.readers.upload import Upload
-from gatviz.ui.text import plain
+from gatviz.ui.widgets.progress import visitor_result
 
-Result = TypeVar("Result")
 FORMATS = f"{', '.join(READERS)}; also gzipped, or in a zip."
 
 
@@ -31,30 +28,13 @@ def file_field(label: str, key: str, then: Callable[[], object] | None = None, *
     st.file_uploader(label, key=f"{key}.field", on_change=keep, **more)
 
 
-def remembered(slot: str, inputs: object, work: Callable[[Progress], Result]) -> Result:
-    """Do slow work with a progress bar, and again only when its inputs change."""
-    key = f"remembered.{slot}"
-    if key not in st.session_state or st.session_state[key][0] != inputs:
-        bar = st.empty()
-        try:
-            result: Result | GatvizError = work(
-                lambda doing, share: bar.progress(share, plain(doing))
-            )
-        except GatvizError as error:
-            result = error
-        bar.empty()
-        st.session_state[key] = inputs, result
-    kept: Result | GatvizError = st.session_state[key][1]
-    if isinstance(kept, GatvizError):
-        raise kept
-    return kept
-
-
 def read(
     slot: str, file: Upload, nodes: Upload | None = None, options: ReadOptions | None = None
 ) -> Dataset:
     inputs = (file, nodes, options)
-    return remembered(slot, inputs, lambda progress: read_upload(file, nodes, options, progress))
+    return visitor_result(
+        slot, inputs, lambda progress: read_upload(file, nodes, options, progress)
+    )
 
 
 def show_remarks(data: Dataset) -> None:

@@ -1,4 +1,4 @@
-"""What the web server does besides running the pages: cookie, scripts, start and stop."""
+"""What happens when the server starts and stops."""
 
 import gc
 import threading
@@ -8,45 +8,18 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
-from starlette.middleware import Middleware
-from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
 
 from gatviz.core.process import collect_garbage_rarely
-from gatviz.render.network import WEB, vis_script
-from gatviz.ui.component import fetch_scripts
-from gatviz.ui.visitor import VisitorCookie
+from gatviz.ui.widgets.scene_view import fetch_scripts
 
-MIDDLEWARE = [Middleware(VisitorCookie)]
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-
-
-def routes() -> list[BaseRoute]:
-    """Scripts are served once, and not with every click."""
-    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    return [
-        Mount(f"{base}/gatviz/vis", StaticFiles(directory=vis_script().parent)),
-        Mount(f"{base}/gatviz/web", _Revalidated(directory=WEB)),
-    ]
-
-
-class _Revalidated(StaticFiles):
-    """Browsers check these for changes, so that an upgrade never runs stale scripts."""
-
-    def file_response(self, *arguments: Any, **options: Any) -> Any:
-        response = super().file_response(*arguments, **options)
-        response.headers["Cache-Control"] = "no-cache"
-        # Windows can map .js to text/plain, which browsers refuse for a module.
-        if str(arguments[0]).endswith(".js"):
-            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
-        return response
 
 
 def _warm_up() -> None:
     import pyvis.network  # noqa: F401
     import torch
 
-    from gatviz.ui import explore
+    from gatviz.ui.pages import explore
 
     # One thread is quickest for a neighbourhood, and does not stall while a job trains.
     torch.set_num_threads(1)
@@ -74,7 +47,7 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     _announce()
     yield
     _warming.join()
-    from gatviz.ui.resources import QUEUE
+    from gatviz.ui.server.resources import QUEUE
 
     QUEUE.close()
 

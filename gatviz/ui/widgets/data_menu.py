@@ -6,12 +6,18 @@ from typing import NamedTuple
 import streamlit as st
 
 from gatviz.catalogue.datasets import RANDOM_EDGES, base_name, dataset_row
+from gatviz.core.errors import GatvizError
+from gatviz.core.levels import GRAPH, Level
+from gatviz.data.benchmarks.loading import fetch_dataset
+from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.data.dataset import Dataset
 from gatviz.jobs.own_data import OwnData
-from gatviz.ui import controls, library, resources
-from gatviz.ui.controls import OWN
-from gatviz.ui.library import Entry
-from gatviz.ui.shell import page_for
+from gatviz.ui.server import model_library, resources
+from gatviz.ui.server.model_library import Entry
+from gatviz.ui.widgets import controls
+from gatviz.ui.widgets.controls import OWN
+from gatviz.ui.widgets.navigation import go_to
+from gatviz.ui.widgets.plain_text import plain
 
 
 class Source(NamedTuple):
@@ -21,8 +27,8 @@ class Source(NamedTuple):
     models: list[Entry]
 
 
-def pick_source(page: str, levels: tuple[str, ...]) -> tuple[str, Mapping[str, OwnData]]:
-    own = library.own_sources(controls.store(), molecules="graph" in levels)
+def pick_source(page: str, levels: tuple[Level, ...]) -> tuple[str, Mapping[str, OwnData]]:
+    own = model_library.own_sources(controls.store(), molecules=GRAPH in levels)
     titles = {
         name: f"{each.reading.names[0]}: {', '.join(each.reading.targets)}"
         for name, each in own.items()
@@ -36,8 +42,8 @@ def pick_source(page: str, levels: tuple[str, ...]) -> tuple[str, Mapping[str, O
 
 def open_source(page: str, name: str, own: Mapping[str, OwnData]) -> Source:
     """With no model of the data, this offers training and stops the page."""
-    data = resources.dataset(own[name]) if name in own else resources.dataset_with_progress(name)
-    models = models_for(name, library.entries(controls.store()))
+    data = resources.dataset(own[name]) if name in own else dataset_with_progress(name)
+    models = model_library.models_for(name, model_library.entries(controls.store()))
     if not models:
         row = dataset_row(name)
         st.info(f"{row.summary} No model for {row.title} is shipped, so train one first.")
@@ -48,11 +54,19 @@ def open_source(page: str, name: str, own: Mapping[str, OwnData]) -> Source:
     return Source(name, own.get(name, name), data, models)
 
 
-def models_for(name: str, entries: list[Entry]) -> list[Entry]:
-    """Models of this data set, those that were trained with the same edges first."""
-    models = [entry for entry in entries if entry.subject == base_name(name)]
-    noisy = name.endswith(RANDOM_EDGES)
-    return sorted(models, key=lambda entry: entry.card.dataset.endswith(RANDOM_EDGES) != noisy)
+def dataset_with_progress(name: str) -> Dataset:
+    """Load a data set, downloading it in view if need be. A failure stops the page."""
+    if not is_ready(dataset_row(name)):
+        bar = st.empty()
+        try:
+            fetch_dataset(name, lambda activity, share: bar.progress(share, activity))
+        except GatvizError as error:
+            bar.error(plain(error))
+            st.button("Try again")
+            st.stop()
+        st.rerun()
+    with st.spinner("Loading the data"):
+        return resources.dataset(name)
 
 
 def preselect(page: str, name: str, entry: Entry) -> None:
@@ -65,7 +79,7 @@ def preselect(page: str, name: str, entry: Entry) -> None:
 
 def go_to_train(dataset: str) -> None:
     st.session_state["train.dataset"] = dataset
-    st.switch_page(page_for("train"))
+    go_to("train")
 
 
 def _follow_the_edges(page: str, name: str, models: list[Entry]) -> None:

@@ -6,9 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.ui.text import plain
+from gatviz.explorer.link import LINK_NAMES
+from gatviz.ui.widgets.plain_text import plain
 
-PICTURE_NAMES = ("node", "layer", "head", "right", "changes", "steps")
+# The other parts of a view have menus, which read the link for themselves.
+PICTURE_NAMES = tuple(name for name in LINK_NAMES if name not in ("graph", "hops", "magnify"))
 _component = st.components.v2.component(
     "gatviz_link", js=Path(__file__).with_suffix(".js").read_text("utf-8")
 )
@@ -17,7 +19,7 @@ _component = st.components.v2.component(
 def arrive(page: str) -> None:
     """Read the address when a page is opened. After that the address follows the page."""
     state = st.session_state
-    state.update({"link.now": {}, "link.travels": True})
+    state.update({"link.now": {}, "link.shareable": True})
     if state.get("link.page") != page:
         asked = st.query_params.to_dict()
         # The picture keeps its own names up to date.
@@ -29,6 +31,10 @@ def take(name: str) -> str | None:
     """What the link asked for, once."""
     asked: dict[str, str] = st.session_state["link.asked"]
     return asked.pop(name, None)
+
+
+def take_view() -> dict[str, str]:
+    return {name: text for name in PICTURE_NAMES if (text := take(name))}
 
 
 def take_one_of(name: str, options: Container[Any]) -> Any:
@@ -52,18 +58,18 @@ def note(name: str, value: object) -> None:
     st.session_state["link.now"][name] = value
 
 
-def withhold() -> None:
+def keep_private() -> None:
     """The view rests on something that only this visitor has."""
-    st.session_state["link.travels"] = False
+    st.session_state["link.shareable"] = False
 
 
-def travels() -> bool:
-    return bool(st.session_state["link.travels"])
+def shareable() -> bool:
+    return bool(st.session_state["link.shareable"])
 
 
 def publish() -> None:
     state = st.session_state
-    now = {name: value for name, value in state["link.now"].items() if travels()}
+    now = {name: value for name, value in state["link.now"].items() if shareable()}
     # What an earlier run, or a stale link, put there must go.
     state["link.names"] |= {*now}
     state["link.asked"].clear()

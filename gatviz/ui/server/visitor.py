@@ -8,6 +8,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gatviz.ui.server.cache import Cache
+
 COOKIE = "gatviz_visitor"
 LIFETIME_SECONDS = 400 * 24 * 3600
 
@@ -17,6 +19,12 @@ def visitor_id() -> str:
     if "visitor" not in st.session_state:
         st.session_state["visitor"] = _valid_or_new(st.context.cookies.get(COOKIE))
     return str(st.session_state["visitor"])
+
+
+def visitor_cache(name: str, limit: int) -> Cache:
+    """It lives in this visitor's session, so no key leads anyone else to it."""
+    cache: Cache = st.session_state.setdefault(f"cache.{name}", Cache(limit))
+    return cache
 
 
 class VisitorCookie:

@@ -1,0 +1,1 @@
+"""What stands behind the pages, and draws nothing: caches, models, visitors and routes."""

@@ -17,9 +17,11 @@ from gatviz.catalogue.metrics import METRICS, score_heading
 from gatviz.core.errors import GatvizError
 from gatviz.core.levels import GRAPH, NODE
 from gatviz.data.benchmarks.raw_files import is_ready
-from gatviz.render.charts import diagnosis as charts
+from gatviz.render.charts.faithfulness import faithfulness_chart
+from gatviz.render.charts.heads import heads_chart, importance_chart, similarity_chart
+from gatviz.render.charts.preferences import bond_chart, class_chart, degree_chart
 from gatviz.ui.server import model_library
-from gatviz.ui.widgets import controls, data_menu
+from gatviz.ui.widgets import controls, data_menu, model_menu
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.seed_comparison import show_seeds
 from gatviz.ui.widgets.study import Study
@@ -40,7 +42,7 @@ def show() -> None:
         picked = data_menu.pick_source("diagnose", (NODE, GRAPH))
     source = data_menu.open_source("diagnose", *picked)
     with bar:
-        study = Study(source, controls.pick_model("diagnose", source.models, 250))
+        study = Study(source, model_menu.pick_model("diagnose", source.models, 250))
     about = st.empty()
     cards = [column.container(border=True, height="stretch") for column in st.columns(3)]
     sections = {
@@ -125,18 +127,18 @@ def _helps(study: Study) -> Answer:
 
 
 def _heads(study: Study) -> None:
-    controls.chart(charts.heads_chart(study.table(analysis.heads)), "heads")
+    controls.chart(heads_chart(study.table(analysis.heads)), "heads")
     st.caption(_HEAD_MEASURES)
     left, right = st.columns([2, 3], gap="large")
     with right:
-        controls.chart(charts.similarity_chart(study.table(analysis.head_similarity)), "likeness")
+        controls.chart(similarity_chart(study.table(analysis.head_similarity)), "likeness")
         st.caption(
             "The correlation of two heads' departures from uniform. Blank where one has none."
         )
     with left:
         lost = study.table(analysis.head_importance, "Switching off each head")
         controls.chart(
-            charts.importance_chart(lost, METRICS[study.model.config.task.metric]), "importance"
+            importance_chart(lost, METRICS[study.model.config.task.metric]), "importance"
         )
 
 
@@ -155,12 +157,12 @@ def _preferences(tools: Any, study: Study) -> None:
         rows = table[(table["layer"] == layer) & ((table["head"] == head) | (head == "mean"))]
         return rows.groupby(list(keys)).mean().reset_index()
 
-    figures = [charts.degree_chart(chosen(degrees, "degree"))]
+    figures = [degree_chart(chosen(degrees, "degree"))]
     if data.domain.has_edge_types:
-        figures.insert(0, charts.bond_chart(chosen(study.table(analysis.bond_types), "bond")))
+        figures.insert(0, bond_chart(chosen(study.table(analysis.bond_types), "bond")))
     with suppress(GatvizError):
         rows = chosen(study.table(analysis.class_matrix), "receiver", "sender")
-        figures += [charts.class_chart(rows, data.domain.kind_noun)] * bool(len(rows))
+        figures += [class_chart(rows, data.domain.kind_noun)] * bool(len(rows))
     for index, column in enumerate(st.columns(len(figures), gap="large")):
         with column:
             controls.chart(figures[-1 - index], f"preference{index}")
@@ -176,7 +178,7 @@ def _explanations(study: Study) -> None:
     except GatvizError as error:
         st.info(plain(error))
         return
-    controls.chart(charts.faithfulness_chart(table), "faithfulness")
+    controls.chart(faithfulness_chart(table), "faithfulness")
     what = study.model.config.task.level.removed
     truth = " AUROC is 1 if the real edges, or true atoms, all rank first, and 0.5 by chance."
     st.caption(

@@ -9,7 +9,7 @@ from gatviz.core.levels import NODE
 from gatviz.data.dataset import Dataset
 from gatviz.data.splits import get_split, role_of, split_names
 from gatviz.ui.server import model_library, resources
-from gatviz.ui.widgets import address_bar, controls, data_menu
+from gatviz.ui.widgets import address_bar, controls, data_menu, model_menu
 from gatviz.ui.widgets.node_finder import show_finders
 from gatviz.ui.widgets.open_views import open_view
 from gatviz.ui.widgets.picture import Subject, explorable
@@ -23,14 +23,14 @@ def show() -> None:
     name, source, data, models = data_menu.open_source("explore", *picked)
     stem = base_name(name)
     with bar:
-        choice = controls.pick_models("explore", models)
+        choice = model_menu.pick_models("explore", models)
         graph = _pick_graph(data, f"explore.graph.{stem}") if len(data) > 1 else 0
         meaning = "Two hops also shows what each neighbour hears, in the same layer."
         one_hop = choice.model.config.architecture.all_pairs
         hops = controls.segments(
             "Hops", {1: "1", 2: "2"}, "hops", "hops", help=meaning, disabled=one_hop
         )
-        magnify = controls.pick_magnification()
+        magnify = _pick_magnification()
     st.session_state["last.seen"] = name, choice.model
 
     def open_node(graph: int, node: int, **view: Any) -> None:
@@ -44,17 +44,9 @@ def show() -> None:
     def first_node() -> int:
         return resources.first_node(choice.model, choice.twin, source, graph)
 
+    shareable = address_bar.shareable()
     explorable(
-        Subject(
-            choice,
-            data,
-            graph,
-            f"{stem}/{graph}",
-            first_node,
-            address_bar.shareable(),
-            hops,
-            magnify,
-        )
+        Subject(choice, data, graph, f"{stem}/{graph}", first_node, shareable, hops, magnify)
     )
 
 
@@ -64,6 +56,20 @@ def warm_up() -> None:
     models = model_library.models_for(name, model_library.shipped_entries())
     resources.distance(models[0], name)
     resources.first_node(models[0], model_library.twin_of(models[0], models), name, 0)
+
+
+def _pick_magnification() -> int:
+    meaning = "Stretch the colour scale to see small differences. The legend then says so."
+    return int(
+        controls.select(
+            "Magnify",
+            {k: f"{k}×" for k in (1, 4, 16, 64)},
+            "magnify",
+            "magnify",
+            width=90,
+            help=meaning,
+        )
+    )
 
 
 def _pick_graph(data: Dataset, key: str) -> int:

@@ -14,9 +14,17 @@ from gatviz.data.dataset import Dataset
 from gatviz.data.readers.upload import Upload
 from gatviz.render.spreadsheet import table_bytes
 from gatviz.ui.server import model_library, resources
-from gatviz.ui.server.model_library import Entry
-from gatviz.ui.widgets import address_bar, controls, data_menu, file_upload, own_training_data
-from gatviz.ui.widgets.controls import OWN, Choice
+from gatviz.ui.server.model_library import Entry, visitor_store
+from gatviz.ui.widgets import (
+    address_bar,
+    controls,
+    data_menu,
+    file_upload,
+    model_menu,
+    own_training_data,
+)
+from gatviz.ui.widgets.data_menu import OWN
+from gatviz.ui.widgets.model_menu import Choice
 from gatviz.ui.widgets.molecule_inputs import OPEN, SOURCE, molecules, show_inputs
 from gatviz.ui.widgets.molecule_table import show_table
 from gatviz.ui.widgets.node_finder import show_finders
@@ -29,11 +37,11 @@ from gatviz.ui.widgets.score_line import show_scores
 
 def show() -> None:
     state = st.session_state
-    models = [entry for entry in model_library.entries(controls.store()) if entry.on_molecules]
+    models = [entry for entry in model_library.entries(visitor_store()) if entry.on_molecules]
     with controls.row():
         titles = {entry.subject: _property(entry) for entry in models}
         subject = controls.select("Property", titles, "molecules.dataset", "property", width=210)
-        choice = controls.pick_models(
+        choice = model_menu.pick_models(
             "molecules", model_library.models_for(subject, models), width=135
         )
         show_inputs(choice.model)

@@ -18,8 +18,9 @@ from gatviz.jobs.job import Request
 from gatviz.jobs.own_data import Reading
 from gatviz.training.plan import make_plan, offered_recipes, offered_splits, recipe_for
 from gatviz.ui.server import resources
-from gatviz.ui.widgets import controls, data_menu, own_training_data
-from gatviz.ui.widgets.controls import OWN
+from gatviz.ui.server.model_library import visitor_store
+from gatviz.ui.widgets import controls, data_menu, model_menu, own_training_data
+from gatviz.ui.widgets.data_menu import OWN
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.training_runs import show_runs
 from gatviz.ui.widgets.uploaded_models import show_uploaded_models
@@ -28,7 +29,7 @@ from gatviz.ui.widgets.uploaded_models import show_uploaded_models
 def show() -> None:
     bar = controls.row()
     with bar:
-        name = controls.pick_dataset("train", (NODE, GRAPH), {OWN: "Your own file…"})
+        name = data_menu.pick_dataset("train", (NODE, GRAPH), {OWN: "Your own file…"})
         rest = controls.row()
         show_uploaded_models()
     with st.container():
@@ -80,7 +81,7 @@ def _request(data: Dataset, recipe: str, key: str) -> Request:
     st.session_state.setdefault(f"{key}.scorer", preset.scorer)
     titles = {name: row.title for name, row in SCORERS.items()}
     scorer = controls.select(
-        "Scorer", titles, f"{key}.scorer", "scorer", width=135, help=controls.scorer_help()
+        "Scorer", titles, f"{key}.scorer", "scorer", width=135, help=model_menu.scorer_help()
     )
     defaults, changes = recipe_for(dataset, recipe, preset.scorer, {}), {}
     for name, setting in SETTINGS.items():
@@ -118,7 +119,7 @@ def _start(data: Dataset, request: Request) -> None:
         get_split(data, plan.split)
         files = own_training_data.files() if request.reading else []
         st.session_state["train.run"] = resources.QUEUE.submit(
-            controls.store(), request, files
+            visitor_store(), request, files
         ).number
     except GatvizError as error:
         st.error(plain(error))

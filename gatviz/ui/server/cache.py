@@ -15,7 +15,8 @@ from typing import Any, ParamSpec, TypeVar
 
 from gatviz.core.progress import Progress
 
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 _background = ThreadPoolExecutor(2, "gatviz-slow")
 
 

@@ -1,6 +1,7 @@
-"""Starting Streamlit in this process."""
+"""Starting Streamlit in this process, as `python -m streamlit run` would."""
 
-from streamlit.web.cli import main as streamlit
+import runpy
+import sys
 
 from gatviz.core.errors import GatvizError
 from gatviz.core.paths import ROOT
@@ -8,7 +9,8 @@ from gatviz.core.paths import ROOT
 
 def launch(host: str, port: int | None) -> None:
     options = ["--server.address", host, *(["--server.port", str(port)] if port else [])]
+    sys.argv = ["streamlit", "run", str(ROOT / "app.py"), *options]
     try:
-        streamlit(["run", str(ROOT / "app.py"), *options], prog_name="streamlit")
+        runpy.run_module("streamlit", run_name="__main__")
     except OSError as error:
         raise GatvizError(f"Cannot listen on {host}: {error.strerror}. Check --host.") from error

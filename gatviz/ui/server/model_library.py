@@ -18,6 +18,7 @@ from gatviz.jobs.store import Store
 from gatviz.nn.model_file import read_header
 from gatviz.training.twins import find_twin
 from gatviz.ui.server.cache import shared
+from gatviz.ui.server.visitor import visitor_id
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,10 @@ class Entry:
     @property
     def recipe(self) -> str:
         return RECIPES[self.card.recipe].title if self.card.recipe in RECIPES else "Other"
+
+
+def visitor_store() -> Store:
+    return Store(visitor_id())
 
 
 def entries(store: Store) -> list[Entry]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from gatviz.catalogue.datasets import RANDOM_EDGES, base_name, dataset_row
+from gatviz.catalogue.datasets import DATASETS, RANDOM_EDGES, base_name, dataset_row
 from gatviz.core.errors import GatvizError
 from gatviz.core.levels import GRAPH, Level
 from gatviz.data.benchmarks.loading import fetch_dataset
@@ -13,11 +13,12 @@ from gatviz.data.benchmarks.raw_files import is_ready
 from gatviz.data.dataset import Dataset
 from gatviz.jobs.own_data import OwnData
 from gatviz.ui.server import model_library, resources
-from gatviz.ui.server.model_library import Entry
-from gatviz.ui.widgets import controls
-from gatviz.ui.widgets.controls import OWN
+from gatviz.ui.server.model_library import Entry, visitor_store
+from gatviz.ui.widgets import address_bar, controls
 from gatviz.ui.widgets.navigation import go_to
 from gatviz.ui.widgets.plain_text import plain
+
+OWN = "own"
 
 
 class Source(NamedTuple):
@@ -27,13 +28,33 @@ class Source(NamedTuple):
     models: list[Entry]
 
 
+def pick_dataset(page: str, levels: tuple[Level, ...], own: Mapping[str, str]) -> str:
+    """`own` has further choices, which are not benchmarks."""
+    rows = {name: row for name, row in DATASETS.items() if row.task.level in levels}
+    titles = {
+        name: row.title if is_ready(row) else f"{row.title} (needs a download)"
+        for name, row in rows.items()
+    }
+    name: str = controls.select("Data set", {**titles, **own}, f"{page}.dataset", "data", width=215)
+    address_bar.note("data", name)
+    if name in own:
+        address_bar.keep_private()
+    if name in own or not rows[name].takes_random_edges:
+        return name
+    kinds = {"real": "Real", "random": "Plus random"}
+    meaning = "Add one random edge for each real one, and see whether attention ignores them."
+    return name + RANDOM_EDGES * (
+        controls.segments("Edges", kinds, f"{page}.edges", "edges", help=meaning) == "random"
+    )
+
+
 def pick_source(page: str, levels: tuple[Level, ...]) -> tuple[str, Mapping[str, OwnData]]:
-    own = model_library.own_sources(controls.store(), molecules=GRAPH in levels)
+    own = model_library.own_sources(visitor_store(), molecules=GRAPH in levels)
     titles = {
         name: f"{each.reading.names[0]}: {', '.join(each.reading.targets)}"
         for name, each in own.items()
     }
-    name = controls.pick_dataset(page, levels, titles | {OWN: "Your own file…"})
+    name = pick_dataset(page, levels, titles | {OWN: "Your own file…"})
     if name == OWN:
         del st.session_state[f"{page}.dataset"]
         go_to_train(OWN)
@@ -43,7 +64,7 @@ def pick_source(page: str, levels: tuple[Level, ...]) -> tuple[str, Mapping[str,
 def open_source(page: str, name: str, own: Mapping[str, OwnData]) -> Source:
     """With no model of the data, this offers training and stops the page."""
     data = resources.dataset(own[name]) if name in own else dataset_with_progress(name)
-    models = model_library.models_for(name, model_library.entries(controls.store()))
+    models = model_library.models_for(name, model_library.entries(visitor_store()))
     if not models:
         row = dataset_row(name)
         st.info(f"{row.summary} No model for {row.title} is shipped, so train one first.")

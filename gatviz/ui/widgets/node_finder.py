@@ -12,7 +12,7 @@ from gatviz.core.wording import number_text
 from gatviz.data.dataset import Dataset
 from gatviz.ui.server import resources
 from gatviz.ui.widgets import controls
-from gatviz.ui.widgets.controls import Choice
+from gatviz.ui.widgets.model_menu import Choice
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.progress import background_result
 
@@ -43,9 +43,9 @@ def _lists(choice: Choice, data: Dataset, go: Open) -> None:
     from gatviz.analysis.statistics.finder import LISTS
 
     def work(_: object) -> Any:
-        entries = filter(None, (choice.model, choice.twin))
-        records = [survey(resources.model(entry), data) for entry in entries]
-        return analysis.find(*records, top=8), len(records[0].nodes)
+        main = survey(resources.model(choice.model), data)
+        twin = survey(resources.model(choice.twin), data) if choice.twin else None
+        return analysis.find(main, twin, top=8), len(main.nodes)
 
     found, searched = _result(("find", choice.model, choice.twin), data, "Searching", work)
     lists = {name: row.title for name, row in LISTS.items() if name in set(found.list)}

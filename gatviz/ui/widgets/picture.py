@@ -14,7 +14,7 @@ from gatviz.explorer.explorer import Explorer
 from gatviz.explorer.view_state import ViewState
 from gatviz.ui.server import resources
 from gatviz.ui.widgets import address_bar
-from gatviz.ui.widgets.controls import Choice
+from gatviz.ui.widgets.model_menu import Choice
 from gatviz.ui.widgets.open_views import open_view
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.scene_view import show_scene

@@ -6,7 +6,7 @@ from gatviz.catalogue.datasets import dataset_title
 from gatviz.catalogue.metrics import score_heading, score_remarks, stated_score
 from gatviz.core.devices import choose_device, describe_device
 from gatviz.core.flatness import is_flat
-from gatviz.ui.widgets.controls import Choice
+from gatviz.ui.widgets.model_menu import Choice
 from gatviz.ui.widgets.plain_text import plain
 
 

@@ -11,6 +11,7 @@ from gatviz.core.errors import GatvizError
 from gatviz.jobs.job import Job, Request
 from gatviz.jobs.own_data import OwnData
 from gatviz.training.twins import differ_only_in_seed
+from gatviz.ui.server.model_library import visitor_store
 from gatviz.ui.server.resources import QUEUE
 from gatviz.ui.widgets import controls
 from gatviz.ui.widgets.plain_text import plain
@@ -80,9 +81,9 @@ def _submit(study: Study, seed: int) -> Job:
     )
     if isinstance(source, OwnData):
         return QUEUE.submit(
-            controls.store(), replace(request, reading=source.reading), source.files()
+            visitor_store(), replace(request, reading=source.reading), source.files()
         )
-    return QUEUE.submit(controls.store(), request)
+    return QUEUE.submit(visitor_store(), request)
 
 
 @st.fragment(run_every=REFRESH_SECONDS)

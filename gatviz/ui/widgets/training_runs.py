@@ -14,7 +14,7 @@ from gatviz.scene.build import build_scene
 from gatviz.training.plan import recipe_for
 from gatviz.ui.server import model_library, resources
 from gatviz.ui.server.cache import shared
-from gatviz.ui.server.model_library import Entry
+from gatviz.ui.server.model_library import Entry, visitor_store
 from gatviz.ui.server.resources import QUEUE
 from gatviz.ui.widgets import controls, data_menu, molecule_inputs
 from gatviz.ui.widgets.navigation import go_to
@@ -25,7 +25,7 @@ REFRESH_SECONDS = 0.5
 
 
 def show_runs() -> None:
-    store = controls.store()
+    store = visitor_store()
     jobs = {job.number: job for job in store.jobs()}
     if not jobs:
         st.info("Press Train to watch a model learn. It keeps going if you leave this page.")
@@ -61,7 +61,7 @@ def open_in_its_page(entry: Entry) -> None:
     """Go to the page that shows this kind of model, with it chosen."""
     page = "molecules" if entry.on_molecules else "explore"
     data_menu.preselect(page, entry.card.dataset, entry)
-    jobs = [job for job in controls.store().jobs() if job.folder == entry.path.parent]
+    jobs = [job for job in visitor_store().jobs() if job.folder == entry.path.parent]
     if entry.on_molecules and jobs and jobs[0].request.reading:
         molecule_inputs.use(jobs[0].source)
     go_to(page)
@@ -70,7 +70,7 @@ def open_in_its_page(entry: Entry) -> None:
 def _delete(job: Job) -> None:
     if st.session_state.get(molecule_inputs.SOURCE) == job.source:
         molecule_inputs.use(None)
-    controls.store().delete(job)
+    visitor_store().delete(job)
 
 
 def _title(job: Job) -> str:

@@ -5,7 +5,7 @@ import streamlit as st
 from gatviz.catalogue.datasets import dataset_title
 from gatviz.core.errors import GatvizError
 from gatviz.ui.server import model_library
-from gatviz.ui.widgets import controls
+from gatviz.ui.server.model_library import visitor_store
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.training_runs import open_in_its_page
 
@@ -15,7 +15,7 @@ def show_uploaded_models() -> None:
         st.file_uploader("A model file that gatviz saved", key="model.file", on_change=_keep_upload)
         if problem := st.session_state.get("model.problem"):
             st.error(plain(problem))
-        for entry in model_library.upload_entries(controls.store()):
+        for entry in model_library.upload_entries(visitor_store()):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"{entry.title}, on {dataset_title(entry.card.dataset)}")
                 if st.button("Explore", key=f"explore.{entry.key}"):
@@ -29,6 +29,6 @@ def _keep_upload() -> None:
     st.session_state.pop("model.problem", None)
     if file := st.session_state["model.file"]:
         try:
-            controls.store().add_upload(file.getvalue(), file.name)
+            visitor_store().add_upload(file.getvalue(), file.name)
         except GatvizError as error:
             st.session_state["model.problem"] = str(error)

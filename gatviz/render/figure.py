@@ -12,8 +12,9 @@ from gatviz.core.arguments import checked
 from gatviz.core.errors import GatvizError
 from gatviz.core.paths import atomic_write, check_destination
 from gatviz.render.html import standalone_html
+from gatviz.render.png import to_png
 from gatviz.render.spreadsheet import table_bytes, to_csv
-from gatviz.render.svg import to_png, to_svg
+from gatviz.render.svg.page import to_svg
 from gatviz.scene.types import Scene
 
 ENDINGS = (".html", ".svg", ".png", ".csv")

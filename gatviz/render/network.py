@@ -28,19 +28,20 @@ def vis_script() -> Path:
 
 def payload(scene: Scene) -> dict[str, Any]:
     """vis-network draws, finds, pans and zooms the nodes. Edges are painted under them as
-    drops, since its own are slow and pile their arrowheads on the centre."""
+    arrows, since its own are slow and pile their arrowheads on the centre."""
     from pyvis.network import Network
 
     network = Network(directed=True)
     network.set_options(json.dumps(_OPTIONS))
     for node in scene["nodes"]:
         hidden = node["shape"] == "none"
+        shape = "dot" if hidden else node["shape"]
         network.add_node(
             node["id"],
             x=node["at"][0],
             y=node["at"][1],
-            size=node["size"] * (0.88 if node["shape"] == "square" else 1),
-            shape="dot" if hidden else node["shape"],
+            size=node["size"] * scene["marks"]["shapes"][shape]["scale"],
+            shape=shape,
             color=_CLEAR if hidden else node["colour"],
         )
     nodes, *_, options = network.get_network_data()

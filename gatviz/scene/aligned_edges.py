@@ -11,7 +11,7 @@ from gatviz.attention.record import Attention, EdgeOrigin, LayerAttention
 
 @dataclass(frozen=True)
 class Weighting:
-    """One head's weights, or a mean of heads, on a field. NaN where an edge has none."""
+    """One head's weights, or a mean of heads, on aligned edges. NaN where an edge has none."""
 
     weights: np.ndarray
     shares: np.ndarray  # of the receiver's total; the weights themselves, except for GCN
@@ -37,7 +37,8 @@ class AlignedEdges:
         keys = np.concatenate([self._key(layer.senders, layer.receivers) for layer in own])
         self._keys, first = np.unique(keys, return_index=True)
         self.receivers, self.senders = np.divmod(self._keys, self._size)
-        self.added = np.concatenate([layer.origin != EdgeOrigin.DATA for layer in own])[first]
+        self.origin = np.concatenate([layer.origin for layer in own])[first]
+        self.added, self.filler = self.origin != EdgeOrigin.DATA, self.origin == EdgeOrigin.FILLER
         self._starts = np.flatnonzero(np.diff(self.receivers, prepend=-1))
         self._degrees = np.diff(self._starts, append=len(self))
 
@@ -50,11 +51,10 @@ class AlignedEdges:
 
     @cached_property
     def gcn(self) -> Weighting:
-        absent = self.added & self.attention.config.all_pairs
         weights = np.full(len(self), np.nan)
         for layer in self._own(self.attention):
             weights[self.find(layer.senders, layer.receivers)] = layer.gcn
-        return self.weighting(np.where(absent, np.nan, weights))
+        return self.weighting(np.where(self.filler, np.nan, weights))
 
     @cached_property
     def peaks(self) -> np.ndarray:
@@ -86,6 +86,22 @@ class AlignedEdges:
         """The places of these edges, or -1."""
         return find_sorted(self._keys, self._key(senders, receivers))
 
+    def note(self, place: int) -> str:
+        """Where an edge is from, if not from the data."""
+        return self._origin_names[int(self.origin[place])]
+
+    def notes(self) -> list[str]:
+        return [self._origin_names[each] for each in np.unique(self.origin[self.added]).tolist()]
+
+    @cached_property
+    def _origin_names(self) -> dict[int, str]:
+        return {
+            EdgeOrigin.DATA: "",
+            EdgeOrigin.PLANTED: "planted",
+            EdgeOrigin.FILLER: f"no {self.attention.data.domain.edge_noun}",
+            EdgeOrigin.MODEL: "made by the model",
+        }
+
     def _own(self, attention: Attention) -> list[LayerAttention]:
         if attention not in self._cuts:
             layers = attention.layers
@@ -103,11 +119,6 @@ def take(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     return taken
 
 
-def numbers(values: np.ndarray, decimals: int = 5) -> list[float | None]:
-    """Rounded for JSON, which has no NaN."""
-    return [None if value != value else value for value in values.round(decimals).tolist()]
-
-
 def significant(values: np.ndarray) -> list[float | None]:
-    """The same for numbers in a user's unit, which may be of any size."""
+    """For JSON, which has no NaN: numbers in a user's unit, which may be of any size."""
     return [None if value != value else float(f"{value:.6g}") for value in values.tolist()]

@@ -1,5 +1,8 @@
 """The changes that a picture offers, and their names."""
 
+from collections.abc import Iterable
+from functools import cache
+
 from gatviz.core.interventions import Change
 from gatviz.data.naming import Naming
 from gatviz.scene.types import Offer
@@ -21,16 +24,18 @@ def describe(change: Change, naming: Naming) -> str:
     }[change.kind]
 
 
-def offers(changes: list[Change], naming: Naming) -> list[Offer]:
+def offers(changes: Iterable[Change], naming: Naming) -> list[Offer]:
     return [Offer(change=str(change), text=describe(change, naming)) for change in changes]
 
 
-def to_the_model(layer: int, head: int | str) -> list[Change]:
+@cache
+def to_the_model(layer: int, head: int | str) -> tuple[Change, ...]:
     off = [Change.switch_off(layer, head)] if isinstance(head, int) else []
-    return [*off, Change.force_uniform(layer), Change.force_gcn(layer)]
+    return (*off, Change.force_uniform(layer), Change.force_gcn(layer))
 
 
-def to_the_graph(focus: int, neighbours: list[int], may_remove_focus: bool) -> list[Change]:
+def to_the_graph(focus: int, neighbours: list[int], target: int | None) -> list[Change]:
+    """The `target`, whose prediction is shown, cannot be removed."""
     others = [node for node in neighbours if node != focus]
-    nodes = [focus] * may_remove_focus + others
+    nodes = [node for node in (focus, *others) if node != target]
     return [*(Change.remove_edge(node, focus) for node in others), *map(Change.remove_node, nodes)]

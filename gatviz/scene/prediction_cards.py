@@ -51,5 +51,6 @@ def _predicted(
     rows = np.flatnonzero(attention.examples == attention.examples_of(np.array([node])))
     if not len(rows):
         return PredictionCard(who=who, what="Not recorded", detail="", right=None)
-    what, detail, right = task.objective.word_prediction(task, attention.prediction[rows[0]], label)
+    (prediction,) = task.objective.prediction(attention.outputs[rows[:1]])
+    what, detail, right = task.objective.word_prediction(task, prediction, label)
     return PredictionCard(who=who, what=what, detail=detail, right=right)

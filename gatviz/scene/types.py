@@ -2,6 +2,8 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from gatviz.scene.styles.marks import Marks
+
 Point = list[float]
 
 
@@ -9,6 +11,7 @@ class Node(TypedDict):
     id: int
     at: Point
     size: float
+    halo: float  # the radius of a circle drawn around it
     shape: str  # one of vis-network's, or "none" where a backdrop shows the node
     colour: str
     label: str
@@ -18,7 +21,7 @@ class Node(TypedDict):
 
 
 class Edge(TypedDict):
-    """A drop from `tail` to `tip`, which points at the receiver. A self-loop is a ring."""
+    """An arrow from `tail` to `tip`, which points at the receiver. A self-loop is a ring."""
 
     sender: int
     receiver: int
@@ -28,7 +31,8 @@ class Edge(TypedDict):
     tip: Point
     ring: float  # a self-loop's inner radius, else 0
     label_at: Point | None
-    added: bool
+    look: str  # into Marks["arrows"]
+    note: str  # where it is from, if not from the data
     opacity: float
 
 
@@ -50,9 +54,21 @@ class Spot(TypedDict):
     printed: bool
 
 
-class Column(TypedDict):
+class NumberTexts(TypedDict):
+    """A number's text is that of the last start that is not above it."""
+
+    starts: list[float]
+    texts: list[str]
+    missing: str
+
+
+class Heading(TypedDict):
     title: str
     help: str
+
+
+class Column(Heading):
+    format: str  # into Scene["number_texts"]
     values: list[float | None]  # one for each table row
 
 
@@ -70,11 +86,12 @@ class PanelStyle(TypedDict):
     legend: str  # into Scene["legends"]
     strands: list[Strand]
     values: list[float | None]  # the number for each edge
-    signed: bool
-    labelled: list[int]  # the edges whose number is printed
+    format: str  # into Scene["number_texts"], for tooltips
+    labels: dict[str, str]  # by edge, for those that have a place for one
+    labelled: list[int]  # the edges whose label shows without hovering
     cells: NotRequired[str]  # for a matrix: base64, a colour for each pair, row by row
     spots: NotRequired[list[Spot]]
-    column: NotRequired[Column]  # joins the table while this coat is in view
+    column: NotRequired[Column]  # joins the table while this style is in view
 
 
 class View(TypedDict):
@@ -82,8 +99,9 @@ class View(TypedDict):
 
     layer: int
     head: int | str
-    left: str  # into Scene["coats"]
+    left: str  # into Scene["styles"]
     right: dict[str, str]  # by the name of the comparison
+    heading: Heading  # of its weights' column
     weights: list[float | None]  # these three have an entry for each table row
     ratios: list[float | None]
     reverse: list[float | None]
@@ -110,6 +128,21 @@ class Group(TypedDict):
     name: str
     shape: str
     colour: str
+
+
+class KeyItem(TypedDict):
+    mark: str  # an arrow ("solid", "hollow" or "dashed"), "ring", or a node's shape
+    colour: str
+    text: str
+    help: str
+
+
+class Tips(TypedDict):
+    """Tooltips, with the names in braces left to fill in."""
+
+    edge: str
+    loop: str
+    cell: str
 
 
 class PredictionCard(TypedDict):
@@ -174,7 +207,8 @@ class Drawing(TypedDict):
     extent: Point
     backdrop: str | None  # SVG in `currentColor`, around the origin
     backdrop_size: Point
-    guides: list[list[Point]]  # hairlines under the drops
+    guides: list[list[Point]]  # hairlines under the arrows
+    focus_circled: bool
     nodes: list[Node]
     edges: list[Edge]
 
@@ -185,13 +219,15 @@ class Scene(Drawing):
     noun: str  # what a node is called
     guide: str  # how to read the picture, for a newcomer
     focus: int
-    decimals: int  # of a printed weight; a table or a tooltip has at least 3
+    long_numbers: bool  # whether the table needs smaller type
     wide: bool
     cut: bool  # whether captions have a second line, on what is hidden
-    drop: str  # SVG path of the unit drop: tail at x = 0, tip at x = 1, and 1 across
+    arrow: str  # SVG path of the unit arrow: tail at x = 0, tip at x = 1, and 1 across
     ring_width: float  # what a self-loop's width is multiplied by
     colours: list[str]
-    coats: dict[str, PanelStyle]
+    marks: Marks
+    tips: Tips
+    styles: dict[str, PanelStyle]
     views: list[View]
     start: int  # into "views"
     beside: str | None  # the comparison that opens, if not the first
@@ -199,8 +235,10 @@ class Scene(Drawing):
     legends: dict[str, Legend]
     rows: list[Row]
     groups: list[Group]
-    added_noun: str | None
-    verdicts: list[PredictionCard]
+    key: list[KeyItem]
+    headings: dict[str, Heading]  # of the table's fixed columns
+    number_texts: dict[str, NumberTexts]  # by format
+    prediction_cards: list[PredictionCard]
     matrix: Matrix | None
     notes: list[str]
     warning: str

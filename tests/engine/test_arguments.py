@@ -179,7 +179,7 @@ def test_a_second_record_must_be_of_the_same_graph(argument, things):
         return gatviz.record(things.esol, gatviz.read(smiles))
 
     first = molecule("CCCO")
-    assert gatviz.draw(first, **{argument: molecule("CCCO")}).scene["verdicts"]
+    assert gatviz.draw(first, **{argument: molecule("CCCO")}).scene["prediction_cards"]
     for smiles in ("CCCN", "CC(C)O", "OCCC", "CC=CO"):
         with pytest.raises(GatvizError, match=f"{argument} is a record of another molecule"):
             gatviz.draw(first, **{argument: molecule(smiles)})

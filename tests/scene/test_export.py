@@ -57,15 +57,15 @@ def test_svg_has_the_scenes_paint_legend_and_inert_names(figure, tmp_path):
         texts
     )
     scene = figure.scene
-    coats = (scene["coats"][key] for key in (scene["views"][scene["start"]]["left"], "gcn"))
+    styles = (scene["styles"][key] for key in (scene["views"][scene["start"]]["left"], "gcn"))
     expected = [
         scene["colours"][colour]
-        for coat in coats
-        for edge, colour in zip(scene["edges"], coat["strands"][0]["colours"], strict=True)
+        for style in styles
+        for edge, colour in zip(scene["edges"], style["strands"][0]["colours"], strict=True)
         if not edge["ring"]
     ]
-    drops = root.iterfind(".//{*}path[@opacity][@fill]")
-    assert [drop.get("fill") for drop in drops] == expected
+    arrows = root.iterfind(".//{*}path[@opacity][@fill]")
+    assert [arrow.get("fill") for arrow in arrows] == expected
 
 
 @pytest.mark.parametrize(

@@ -36,10 +36,10 @@ def around(dataset, model="pubmed-gatv2", node=NODE, data="pubmed", **options):
 
 
 def painted(scene, key):
-    """(edge, value, colour step, width) for each edge of a coat."""
-    coat = scene["coats"][key]
-    strand = coat["strands"][0]
-    return zip(scene["edges"], coat["values"], strand["colours"], strand["widths"], strict=True)
+    """(edge, value, colour step, width) for each edge of a style."""
+    style = scene["styles"][key]
+    strand = style["strands"][0]
+    return zip(scene["edges"], style["values"], strand["colours"], strand["widths"], strict=True)
 
 
 def heads_of(scene):
@@ -56,9 +56,9 @@ def test_colour_is_the_log_ratio_to_uniform_and_numbers_are_the_models(dataset, 
     assert len(heads_of(scene)) == 8
     for view in heads_of(scene):
         for edge, value, colour, _ in painted(scene, view["left"]):
-            heard = frame.loc[view["layer"], view["head"], edge["receiver"]].weight
-            assert value == pytest.approx(heard[edge["sender"]], abs=2e-5)
-            assert abs(colour - step_for(heard[edge["sender"]] * len(heard), magnify)) <= 0.51
+            weights = frame.loc[view["layer"], view["head"], edge["receiver"]].weight
+            assert value == pytest.approx(weights[edge["sender"]], abs=2e-5)
+            assert abs(colour - step_for(weights[edge["sender"]] * len(weights), magnify)) <= 0.51
     legend = scene["legends"]["ratio"]
     assert ("magnified 4×" in legend["title"]) == (magnify == 4)
     assert legend["ticks"][::2] == (
@@ -70,7 +70,7 @@ def test_colour_is_the_log_ratio_to_uniform_and_numbers_are_the_models(dataset, 
 def test_flat_attention_looks_flat_and_is_called_flat(dataset):
     scene = around(dataset, "citeseer-gat-paper", node=12, data="citeseer")
     for view in heads_of(scene):
-        assert "Nearly flat" in scene["coats"][view["left"]]["caption"]
+        assert "Nearly flat" in scene["styles"][view["left"]]["caption"]
         assert all(abs(colour - 32) <= 2 for _, _, colour, _ in painted(scene, view["left"]))
 
 
@@ -79,7 +79,7 @@ def test_gcn_is_coloured_by_share_and_prints_raw_weights():
     data = Data(x=torch.eye(5), edge_index=star)
     scene = build_scene(gatviz.record(small_model(data, "uniform"), data), 0)
     total = 0.2 + 4 / 10**0.5
-    assert "sum to 1.46" in scene["coats"]["gcn"]["caption"]
+    assert "sum to 1.46" in scene["styles"]["gcn"]["caption"]
     differences = [
         value for _, value, _, _ in painted(scene, scene["views"][0]["right"]["Difference"])
     ]
@@ -135,12 +135,12 @@ def test_one_width_scale_serves_every_head_and_gcn(dataset):
     for value, width in into:
         share = value / sum(raw for raw, _ in into)
         assert width == pytest.approx(np.interp(share, *zip(*pairs, strict=True)), abs=0.2)
-    assert scene["coats"][scene["views"][0]["left"]]["subtitle"] == "Both hops: layer 0, head 0"
+    assert scene["styles"][scene["views"][0]["left"]]["subtitle"] == "Both hops: layer 0, head 0"
 
 
 def test_the_mean_and_the_overlay(dataset, frame):
     scene = around(dataset, layer=1, head="all")
-    mean, overlay = (scene["coats"][scene["views"][scene["start"] + k]["left"]] for k in (-1, 0))
+    mean, overlay = (scene["styles"][scene["views"][scene["start"] + k]["left"]] for k in (-1, 0))
     means = frame.loc[1].weight.groupby(["receiver", "sender"]).mean()
     assert mean["values"] == pytest.approx(
         [means[e["receiver"], e["sender"]] for e in scene["edges"]], abs=2e-5
@@ -156,7 +156,7 @@ def test_a_hub_says_what_is_hidden_and_its_table_is_whole(dataset, frame):
     drawn = [edge["sender"] for edge in scene["edges"] if edge["role"] == "in"]
     for view in heads_of(scene):
         hidden = frame.loc[view["layer"], view["head"], HUB].weight.drop(drawn)
-        caption = scene["coats"][view["left"]]["caption"]
+        caption = scene["styles"][view["left"]]["caption"]
         assert f"Hidden: {len(hidden)} neighbours with {hidden.sum():.0%} of the weight" in caption
     inner = set(drawn) - {HUB}
     onward = sum(len(frame.loc[0, 0, node]) - 2 for node in inner)
@@ -174,16 +174,16 @@ def test_nodes_never_overlap(dataset, node):
 
 def test_predictions_stand_beside_the_true_label(dataset, whole):
     twin = gatviz.record(gatviz.load_model("pubmed-gcn"), dataset("pubmed"), nodes=[NODE])
-    true, ours, theirs = build_scene(whole, NODE, twin=twin)["verdicts"]
+    true, ours, theirs = build_scene(whole, NODE, twin=twin)["prediction_cards"]
     classes = dataset("pubmed").task.outputs
     assert (true["what"], true["detail"]) == (
         classes[dataset("pubmed").labels[NODE]],
         "in the validation set",
     )
-    for verdict, row in ((ours, whole.prediction[NODE]), (theirs, twin.prediction[0])):
-        assert verdict["what"] == classes[row.argmax()]
-        assert verdict["detail"].startswith(f"{row.max():.0%}")
-        assert verdict["right"] == (verdict["what"] == true["what"])
+    for card, row in ((ours, whole.prediction[NODE]), (theirs, twin.prediction[0])):
+        assert card["what"] == classes[row.argmax()]
+        assert card["detail"].startswith(f"{row.max():.0%}")
+        assert card["right"] == (card["what"] == true["what"])
 
 
 def test_what_was_not_recorded_is_not_invented(dataset):
@@ -215,7 +215,7 @@ def test_planted_edges_are_marked(dataset):
     planted = {row["node"] for row in scene["rows"]} - real
     assert planted == {row["node"] for row in scene["rows"] if row["note"] == "planted"} != set()
     assert planted == {
-        edge["sender"] for edge in scene["edges"] if edge["added"] and edge["role"] == "in"
+        edge["sender"] for edge in scene["edges"] if edge["note"] and edge["role"] == "in"
     }
 
 
@@ -229,17 +229,17 @@ def test_a_second_model_is_painted_with_its_own_weights(dataset, whole):
         assert value == pytest.approx(expected[edge["receiver"], edge["sender"]], abs=1e-5)
 
 
-def test_a_molecule_has_a_drop_for_each_direction_of_each_bond():
+def test_a_molecule_has_an_arrow_for_each_direction_of_each_bond():
     data = gatviz.read("OC(=O)c1ccccc1Cl")
     attention = gatviz.record(gatviz.load_model("esol-gatv2"), data)
     scene = build_scene(attention, "cl9")
     bonds = {
         (bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()) for bond in data.molecules[0].GetBonds()
     }
-    drops = {(edge["sender"], edge["receiver"]) for edge in scene["edges"] if not edge["ring"]}
-    assert drops == bonds | {bond[::-1] for bond in bonds}
+    arrows = {(edge["sender"], edge["receiver"]) for edge in scene["edges"] if not edge["ring"]}
+    assert arrows == bonds | {bond[::-1] for bond in bonds}
     assert [row["name"] for row in scene["rows"]] == ["C8", "Cl9"]
-    assert scene["verdicts"][0]["what"].endswith("log mol/L")
+    assert scene["prediction_cards"][0]["what"].endswith("log mol/L")
     # RDKit's own line for the C3-C4 bond ends where the scene puts those atoms.
     size = np.array(re.search(r"viewBox='0 0 (\d+) (\d+)", scene["backdrop"]).groups(), float)
     line = re.search(
@@ -252,7 +252,7 @@ def test_a_molecule_has_a_drop_for_each_direction_of_each_bond():
 def test_the_transformers_matrix_has_receivers_as_rows():
     attention = gatviz.record(gatviz.load_model("esol-dot-transformer"), gatviz.read("CCCO"))
     scene = build_scene(attention, 0)
-    cells = base64.b64decode(scene["coats"][scene["views"][1]["right"]["Matrix"]]["cells"])
+    cells = base64.b64decode(scene["styles"][scene["views"][1]["right"]["Matrix"]]["cells"])
     for row in attention.to_frame().query("layer == 0 and head == 1").itertuples():
         assert abs(cells[4 * row.receiver + row.sender] - step_for(4 * row.weight)) <= 0.51
     assert sorted(scene["matrix"]["edges"]) == [[0, 1], [1, 0], [1, 2], [2, 1], [2, 3], [3, 2]]

@@ -41,7 +41,9 @@ def test_the_unit_does_not_matter(factor, offset, tmp_path):
 
     record = gatviz.record(gatviz.load_model(model.save(tmp_path / "m.gatviz")), data, graph=9)
     assert (record.prediction[0, 0] - offset) / factor == pytest.approx(expected[9, 0], abs=1e-3)
-    shown = gatviz.draw(record).scene["verdicts"][1]["what"].replace("−", "-").replace(",", "")
+    shown = (
+        gatviz.draw(record).scene["prediction_cards"][1]["what"].replace("−", "-").replace(",", "")
+    )
     assert float(shown) == pytest.approx(record.prediction[0, 0], rel=5e-3)
 
 
@@ -73,7 +75,7 @@ def test_each_quantity_is_scored_on_its_exact_values(tmp_path):
         assert model.metrics["per_target"][name]["test"] == pytest.approx(rmse, rel=1e-4)
     loaded = gatviz.load_model(model.save(tmp_path / "m.gatviz"))
     assert (loaded.config, loaded.metrics) == (model.config, model.metrics)
-    card = gatviz.draw(gatviz.record(model, data, graph=0)).scene["verdicts"][0]
+    card = gatviz.draw(gatviz.record(model, data, graph=0)).scene["prediction_cards"][0]
     assert (card["who"], card["what"]) == ("Measured", f"> {SIZES[0]:.3f}; no value")
 
 

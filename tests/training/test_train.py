@@ -126,7 +126,7 @@ def test_the_ppi_path_on_a_stand_in(toy_ppi, monkeypatch):
     assert models["gat"].metrics["test"] == pytest.approx(f1, abs=1e-4)
     scene = gatviz.draw(attention, hops=2).scene
     assert {view["layer"] for view in scene["views"]} == {0, 1, 2}
-    assert scene["verdicts"][0]["detail"] == "in the test set"
+    assert scene["prediction_cards"][0]["detail"] == "in the test set"
 
 
 def test_the_twin_follows_the_users_width_and_depth(dataset):

@@ -27,24 +27,20 @@ export function swatch(shape, colour) {
   return element;
 }
 
-// To significant figures, but with every whole digit, as `number_text` in catalogue/metrics.py.
-export function numberText(value, signed = false, figures = 3) {
-  if (value === null) return "–";
-  if (value === 0) return "0";
-  const [digits, exponent] = Math.abs(value).toExponential(figures - 1).split("e");
-  const power = Number(exponent);
-  const decimals = Math.max(figures - 1 - power, 0);
-  const plain = () => Math.abs(value).toFixed(decimals).replace(/\B(?=(\d{3})+$)/g, decimals ? "" : ",");
-  const size = power > -4 && power < 10 ? plain() : `${digits}e${power}`;
-  return `${value < 0 ? "-" : signed ? "+" : ""}${size}`.replaceAll("-", "−");
+// A number's text, looked up in one of the Scene's `number_texts`.
+export function textOf(value, { starts, texts, missing }) {
+  if (value === null) return missing;
+  let [low, high] = [0, starts.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (starts[middle] <= value) low = middle;
+    else high = middle - 1;
+  }
+  return texts[low];
 }
 
-// A signed value is a push, in the output's own unit.
-export function weightText(value, decimals = 2, signed = false) {
-  if (value === null) return "–";
-  if (signed) return numberText(value, true, Math.abs(value) < 1 ? 2 : 3);
-  const size = Math.abs(value).toFixed(decimals);
-  return Number(size) ? size : `<${(10 ** -decimals).toFixed(decimals)}`;
+export function filledIn(template, values) {
+  return template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
 
 // A canvas's context, sized for the screen's density and measured in CSS pixels.

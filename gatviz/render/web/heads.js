@@ -13,7 +13,7 @@ export class HeadGrid {
 
   show(scene, theme) {
     this.views = scene.views;
-    const names = String(scene.views.map((view) => scene.coats[view.left].subtitle));
+    const names = String(scene.views.map((view) => scene.styles[view.left].subtitle));
     if (names !== this.names) this.build(scene);
     this.names = names;
     scene.views.forEach((view, index) => thumbnail(this.buttons[index].firstChild, scene, view, theme));
@@ -27,7 +27,7 @@ export class HeadGrid {
       return element;
     };
     this.buttons = scene.views.map((view, index) => {
-      const { subtitle } = scene.coats[view.left];
+      const { subtitle } = scene.styles[view.left];
       const choose = () => this.onChoose(index);
       const thumb = button("thumb", el("canvas"), choose, { title: subtitle, "aria-label": subtitle });
       return at(thumb, view.layer, columns.indexOf(view.head));
@@ -68,5 +68,5 @@ function thumbnail(canvas, scene, view, theme) {
   context.scale(scale, scale);
   context.translate(-x, -y);
   const boldness = Math.max(1.2, 0.27 / scale);
-  paintEdges(context, scene, scene.coats[view.left], theme, (edge) => Number(shown(edge)), boldness);
+  paintEdges(context, scene, scene.styles[view.left], theme, (edge) => Number(shown(edge)), boldness);
 }

@@ -12,25 +12,16 @@ export function legend({ title, help, colours, ticks, continuous }) {
 }
 
 export function key(scene) {
-  const { noun, backdrop, groups, added_noun: added } = scene;
-  const item = (mark, text, title = "") => el("span", "", [mark, text], { title });
-  const hears = `Each drop points at the ${noun} that is listening. Its width shows the weight.`;
-  const drops = backdrop
-    ? [item(drop(scene, "solid"), `points at the ${noun} that listens`, hears)]
-    : [
-        item(drop(scene, "solid"), "into the centre", hears),
-        item(drop(scene, "hollow"), "the reverse direction", "What a neighbour gives the centre."),
-      ];
-  return [
-    ...drops,
-    item(el("span", "swatch ring"), "self-loop", `The weight that a ${noun} gives itself.`),
-    ...(added ? [item(drop(scene, "dashed"), added, "This pair is not joined in the data.")] : []),
-    ...(scene.nodes.some((node) => node.marked) ? [item(swatch("dot", "#f2c12e88"), "true atoms", "These atoms decide the label.")] : []),
-    ...groups.map(({ name, shape, colour }) => item(swatch(shape, colour), name)),
-  ];
+  return scene.key.map((item) => el("span", "", [mark(scene, item), item.text], { title: item.help }));
 }
 
-function drop(scene, style) {
-  const frame = { viewBox: "-0.06 -0.6 1.12 1.2", preserveAspectRatio: "none", class: `drop ${style}` };
-  return svg("svg", frame, [svg("path", { d: scene.drop })]);
+function mark({ marks, arrow }, { mark: name, colour }) {
+  if (name in marks.shapes) return swatch(name, colour);
+  if (name === "ring") return el("span", "swatch ring", [], { style: `border-color: ${colour}` });
+  const look = marks.arrows[name] ?? marks.arrows.solid;
+  const { width, opacity, dashes } = marks.added;
+  const paints = [{ fill: colour, "fill-opacity": look.fill_opacity, stroke: colour, "stroke-width": look.outline }];
+  if (name === "dashed") paints.push({ fill: "none", stroke: "currentColor", "stroke-width": width, opacity, "stroke-dasharray": dashes.join() });
+  const frame = { viewBox: "-0.06 -0.6 1.12 1.2", preserveAspectRatio: "none", class: "arrow" };
+  return svg("svg", frame, paints.map((paint) => svg("path", { d: arrow, ...paint })));
 }

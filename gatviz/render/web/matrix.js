@@ -1,8 +1,7 @@
 // All-pairs attention as a matrix: a row for each receiver, a column for each sender.
 
-import { el, sharpContext } from "./dom.js";
-
-const MIN_NAMED_CELL = 9;
+import { el, filledIn, sharpContext } from "./dom.js";
+import { useFont } from "./paint.js";
 
 export class MatrixView {
   constructor(events) {
@@ -17,32 +16,34 @@ export class MatrixView {
       events.hover(cell?.column ?? null);
       if (!cell) return;
       const { names } = this.scene.matrix;
-      events.tip([`${names[cell.row]} hears ${names[cell.column]}`], event);
+      events.tip([filledIn(this.scene.tips.cell, { receiver: names[cell.row], sender: names[cell.column] })], event);
     });
   }
 
-  paint(scene, coat, theme, hovered, [width, height]) {
+  paint(scene, style, theme, hovered, [width, height]) {
     const { names, edges } = scene.matrix;
     const count = names.length;
-    const named = (Math.min(width, height) - 48) / count >= MIN_NAMED_CELL;
-    const margin = named ? 42 : 16;
-    const step = (Math.min(width, height) - margin - 6) / count;
+    const look = scene.marks.matrix;
+    const room = Math.min(width, height) - 6;
+    const named = (room - look.margin) / count >= look.least_named;
+    const margin = named ? look.margin : look.bare_margin;
+    const step = (room - margin) / count;
     const [left, top] = [(width + margin - step * count) / 2, margin + 3];
     Object.assign(this, { scene, step, left, top });
 
     const context = sharpContext(this.element, width, height);
     context.translate(left, top);
     context.imageSmoothingEnabled = false;
-    context.drawImage(cellImage(scene, coat), 0, 0, step * count, step * count);
+    context.drawImage(cellImage(scene, style), 0, 0, step * count, step * count);
     context.fillStyle = context.strokeStyle = theme.ink;
     for (const [row, column] of edges) {
       context.beginPath();
-      context.arc((column + 0.5) * step, (row + 0.5) * step, Math.max(step / 7, 0.8), 0, 2 * Math.PI);
+      context.arc((column + 0.5) * step, (row + 0.5) * step, Math.max(step * look.dot, 0.8), 0, 2 * Math.PI);
       context.fill();
     }
     context.strokeRect(0, scene.focus * step, count * step, step);
     if (hovered !== null) context.strokeRect(hovered * step, 0, step, count * step);
-    if (named) paintNames(context, names, step, theme);
+    if (named) paintNames(context, names, scene.marks, step, theme);
   }
 
   cellAt({ offsetX, offsetY }) {
@@ -52,23 +53,23 @@ export class MatrixView {
   }
 }
 
-function cellImage(scene, coat) {
+function cellImage(scene, style) {
   const count = scene.matrix.names.length;
   const rgb = scene.colours.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
   const image = new ImageData(count, count);
   image.data.fill(255);
-  const cells = atob(coat.cells);
+  const cells = atob(style.cells);
   for (let cell = 0; cell < cells.length; cell++) image.data.set(rgb[cells.charCodeAt(cell)], 4 * cell);
   const canvas = new OffscreenCanvas(count, count);
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas;
 }
 
-function paintNames(context, names, step, theme) {
-  context.font = `${Math.min(step, 11)}px ${theme.font}`;
-  Object.assign(context, { textBaseline: "middle", textAlign: "right", globalAlpha: 0.75 });
-  names.forEach((name, index) => context.fillText(name, -4, (index + 0.5) * step));
+function paintNames(context, names, { fonts, matrix }, step, theme) {
+  useFont(context, fonts.matrix, theme, Math.min(step / fonts.matrix.size, 1));
+  Object.assign(context, { textBaseline: "middle", textAlign: "right" });
+  names.forEach((name, index) => context.fillText(name, -matrix.name_gap, (index + 0.5) * step));
   context.rotate(-Math.PI / 2);
   context.textAlign = "left";
-  names.forEach((name, index) => context.fillText(name, 4, (index + 0.5) * step));
+  names.forEach((name, index) => context.fillText(name, matrix.name_gap, (index + 0.5) * step));
 }

@@ -60,7 +60,7 @@ class View {
     document.addEventListener("pointerdown", elsewhere, { signal: this.listening.signal });
   }
 
-  show({ scene, network, place, problem, jump, travels, file, brief }) {
+  show({ scene, network, place, problem, jump, travels, link, file, brief }) {
     // A second model, or the state before a change, is shown as soon as it is there.
     const [second] = Object.keys(scene.views[0].right);
     if (second !== this.second) this.comparison = null;
@@ -68,7 +68,7 @@ class View {
     const jumped = jump && jump !== this.jump;
     if (jumped || scene.model !== this.scene?.model) Object.assign(this, { chosen: scene.start, comparison: scene.beside ?? this.comparison });
     const unfolds = this.act && scene.steps && !this.scene?.steps;
-    Object.assign(this, { scene, second, jump, travels, hovered: null });
+    Object.assign(this, { scene, second, jump, travels, link, hovered: null });
     this.tooltip.hidden = true;
     this.element.classList.toggle("wide", scene.wide);
     this.element.classList.toggle("brief", Boolean(brief));
@@ -83,7 +83,7 @@ class View {
     this.share.show(travels, file);
     // A lesson opens on the softmax, where a change shows best.
     if (brief && !this.steps.steps) this.steps.step = 2;
-    this.steps.show(scene.steps);
+    this.steps.show(scene);
     this.stepping.setAttribute("aria-pressed", Boolean(scene.steps));
     if (unfolds) this.steps.element.scrollIntoView({ behavior: "smooth", block: "end" });
     this.outputs.replaceChildren(...scene.outputs.map((name) => el("option", "", `To ${name}`)));
@@ -106,24 +106,19 @@ class View {
       this.tabs.replaceChildren(...names.map((name) => button("", name, () => this.choose(this.chosen, name))));
     }
     for (const tab of this.tabs.children) tab.setAttribute("aria-pressed", tab.textContent === this.comparison);
-    const right = this.scene.coats[view.right[this.comparison]];
+    const right = this.scene.styles[view.right[this.comparison]];
     this.outputs.hidden = this.comparison !== "Contribution" || this.scene.outputs.length < 2;
     this.whatIf.offer(this.scene, view);
     this.table.show(this.scene, view, right.column);
     this.table.highlight(this.hovered);
-    this.panels[0].wear(this.scene.coats[view.left]);
-    this.panels[1].wear(right);
+    this.panels[0].setStyle(this.scene.styles[view.left]);
+    this.panels[1].setStyle(right);
     if (!this.act) return;
-    const { steps, focus, changes } = this.scene;
+    const { steps } = this.scene;
     if (steps && (steps.layer !== view.layer || (typeof view.head === "number" && steps.head !== view.head))) this.askForSteps(true);
-    const address = {
-      node: focus,
-      layer: view.layer,
-      head: view.head,
-      right: this.comparison === this.second ? null : this.comparison.toLowerCase(),
-      changes: changes.map(({ change }) => change).join(" ") || null,
-      steps: steps && 1,
-    };
+    // Python writes the link. Only what changes without it is added here.
+    const beside = this.comparison === names[0] ? null : this.comparison.toLowerCase();
+    const address = { ...this.link, layer: view.layer, head: view.head, right: beside };
     setAddress(this.travels ? address : Object.fromEntries(Object.keys(address).map((name) => [name, null])));
   }
 

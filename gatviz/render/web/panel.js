@@ -1,6 +1,6 @@
-// One of the two linked pictures: a vis-network canvas, with a coat painted under its nodes.
+// One of the two linked pictures: a vis-network canvas, with a style painted under its nodes.
 
-import { el, weightText } from "./dom.js";
+import { el, filledIn, textOf } from "./dom.js";
 import { legend } from "./legend.js";
 import { MatrixView } from "./matrix.js";
 import { edgeOpacity, paintEdges, paintGuides, paintHalo, paintLabels, paintSpots } from "./paint.js";
@@ -23,25 +23,25 @@ export class Panel {
   }
 
   show(scene, network, theme, backdrop) {
-    Object.assign(this, { scene, theme, backdrop, hovered: null, coat: null });
+    Object.assign(this, { scene, theme, backdrop, hovered: null, style: null });
     this.nodes = new Map(scene.nodes.map((node) => [node.id, node]));
     if (!this.network) this.start(network.options);
     this.data.clear();
     this.data.add(network.nodes);
   }
 
-  wear(coat) {
-    if (coat === this.coat) return;
-    const first = !this.coat;
-    if (first || this.coat.legend !== coat.legend) {
-      this.legend.replaceChildren(legend(this.scene.legends[coat.legend]));
+  setStyle(style) {
+    if (style === this.style) return;
+    const first = !this.style;
+    if (first || this.style.legend !== style.legend) {
+      this.legend.replaceChildren(legend(this.scene.legends[style.legend]));
     }
-    this.coat = coat;
-    this.heading.replaceChildren(el("strong", "", coat.title), el("span", "", coat.subtitle));
-    this.heading.title = `${coat.title}: ${coat.subtitle}`;
-    this.caption.textContent = coat.caption;
-    this.canvas.setAttribute("aria-label", `${this.heading.title}. ${coat.caption}`);
-    this.stage.classList.toggle("as-matrix", Boolean(coat.cells));
+    this.style = style;
+    this.heading.replaceChildren(el("strong", "", style.title), el("span", "", style.subtitle));
+    this.heading.title = `${style.title}: ${style.subtitle}`;
+    this.caption.textContent = style.caption;
+    this.canvas.setAttribute("aria-label", `${this.heading.title}. ${style.caption}`);
+    this.stage.classList.toggle("as-matrix", Boolean(style.cells));
     // Measuring the stage here would lay the page out twice; the watcher sees any change in size.
     if (first) this.fit(this.size);
     else this.redraw();
@@ -57,19 +57,19 @@ export class Panel {
   }
 
   redraw() {
-    if (!this.coat) return;
-    if (this.coat.cells) this.matrix.paint(this.scene, this.coat, this.theme, this.hovered, this.size);
+    if (!this.style) return;
+    if (this.style.cells) this.matrix.paint(this.scene, this.style, this.theme, this.hovered, this.size);
     else this.network.redraw();
   }
 
   fit([width, height] = [this.stage.clientWidth, this.stage.clientHeight]) {
-    if (!this.coat || !width || !height) return;
+    if (!this.style || !width || !height) return;
     if (String(this.size) !== String([width, height])) this.network.setSize(`${width}px`, `${height}px`);
     this.size = [width, height];
     const scale = Math.min(width / this.scene.extent[0], height / this.scene.extent[1]);
     // This also asks vis-network for a redraw, in the coming frame.
     this.network.moveTo({ position: { x: 0, y: 0 }, scale });
-    if (this.coat.cells) this.redraw();
+    if (this.style.cells) this.redraw();
   }
 
   destroy() {
@@ -80,8 +80,8 @@ export class Panel {
   start(options) {
     this.data = new vis.DataSet();
     this.network = new vis.Network(this.canvas, { nodes: this.data }, options);
-    this.network.on("beforeDrawing", (context) => this.coat && this.paintUnder(context));
-    this.network.on("afterDrawing", (context) => this.coat && this.paintOver(context));
+    this.network.on("beforeDrawing", (context) => this.style && this.paintUnder(context));
+    this.network.on("afterDrawing", (context) => this.style && this.paintOver(context));
     for (const move of ["zoom", "dragging"]) this.network.on(move, () => this.events.moved(this));
     this.network.on("click", ({ pointer }) => {
       const node = this.network.getNodeAt(pointer.DOM);
@@ -100,20 +100,20 @@ export class Panel {
   paintUnder(context) {
     const { scene, theme, backdrop } = this;
     paintGuides(context, scene, theme);
-    paintSpots(context, scene, this.coat, this.nodes);
-    paintEdges(context, scene, this.coat, theme, edgeOpacity(this.hovered));
+    paintSpots(context, scene, this.style, this.nodes);
+    paintEdges(context, scene, this.style, theme, edgeOpacity(scene, this.hovered));
     if (backdrop?.naturalWidth) context.drawImage(backdrop, -backdrop.width / 2, -backdrop.height / 2);
   }
 
   paintOver(context) {
     const { scene, theme, hovered } = this;
-    if (scene.backdrop) paintHalo(context, this.nodes.get(scene.focus), theme, true);
-    if (this.nodes.has(hovered)) paintHalo(context, this.nodes.get(hovered), theme, false);
-    paintLabels(context, scene, this.coat, theme, hovered, this.network.getScale());
+    if (scene.focus_circled) paintHalo(context, this.nodes.get(scene.focus), scene.marks.focus, theme);
+    if (this.nodes.has(hovered)) paintHalo(context, this.nodes.get(hovered), scene.marks.hovered, theme);
+    paintLabels(context, scene, this.style, theme, hovered, this.network.getScale());
   }
 
   point(event) {
-    if (!this.coat) return;
+    if (!this.style) return;
     const at = { x: event.offsetX, y: event.offsetY };
     const node = this.network.getNodeAt(at);
     const edge = node === undefined ? this.edgeAt(this.network.DOMtoCanvas(at)) : undefined;
@@ -126,7 +126,7 @@ export class Panel {
 
   edgeAt({ x, y }) {
     return this.scene.edges.findLast(({ tail, tip, ring }, index) => {
-      if (ring || this.coat.values[index] === null) return false;
+      if (ring || this.style.values[index] === null) return false;
       const [dx, dy] = [tip[0] - tail[0], tip[1] - tail[1]];
       const along = ((x - tail[0]) * dx + (y - tail[1]) * dy) / (dx * dx + dy * dy);
       const across = Math.abs((x - tail[0]) * dy - (y - tail[1]) * dx) / Math.hypot(dx, dy);
@@ -139,14 +139,14 @@ export class Panel {
     const joins = (edge) => [edge.sender, edge.receiver].every((end) => end === node || end === focus);
     const own = edges.filter((edge) => (edge.ring ? edge.sender === node : joins(edge)));
     const near = own.length ? own : edges.filter((edge) => edge.sender === node).slice(0, 4);
-    const spot = this.coat.spots?.find((each) => each.node === node);
-    return [...this.nodes.get(node).tip, ...(spot ? [`${this.coat.title}: ${spot.text}`] : near.map((edge) => this.sentence(edge)))];
+    const spot = this.style.spots?.find((each) => each.node === node);
+    return [...this.nodes.get(node).tip, ...(spot ? [`${this.style.title}: ${spot.text}`] : near.map((edge) => this.sentence(edge)))];
   }
 
   sentence(edge) {
-    const name = (node) => this.nodes.get(node).label;
-    const value = weightText(this.coat.values[this.scene.edges.indexOf(edge)], Math.max(this.scene.decimals, 3), this.coat.signed);
-    const note = edge.added ? ` (${this.scene.added_noun})` : "";
-    return `${name(edge.receiver)} hears ${edge.ring ? "itself" : name(edge.sender)}: ${value}${note}`;
+    const { edges, tips, number_texts: texts } = this.scene;
+    const [sender, receiver] = [edge.sender, edge.receiver].map((node) => this.nodes.get(node).label);
+    const value = textOf(this.style.values[edges.indexOf(edge)], texts[this.style.format]);
+    return filledIn(edge.ring ? tips.loop : tips.edge, { sender, receiver, value }) + (edge.note && ` (${edge.note})`);
   }
 }

@@ -1,6 +1,6 @@
 // One layer, step by step. Formulas show one channel at a time; the bars show them all.
 
-import { button, el, svg } from "./dom.js";
+import { button, el, svg, textOf } from "./dom.js";
 
 export class StepsView {
   constructor(events) {
@@ -16,8 +16,8 @@ export class StepsView {
     this.element = el("section", "steps", [el("header", "", [this.title, this.tabs, channel]), this.picture, this.columns], { hidden: "" });
   }
 
-  show(steps) {
-    this.steps = steps;
+  show({ steps, number_texts: texts }) {
+    Object.assign(this, { steps, texts: texts.step });
     this.element.hidden = !steps;
     if (!steps) return;
     this.title.textContent = `Layer ${steps.layer}, head ${steps.head}`;
@@ -44,7 +44,7 @@ export class StepsView {
   tune(wanted) {
     this.channel = Math.max(Math.min(wanted, this.steps.channels - 1), 0);
     if (!this.picker.matches(":focus")) this.picker.value = this.channel;
-    for (const [element, values] of this.numbers) element.textContent = (values[this.channel] ?? values[0]).toFixed(3).replace("-", "−");
+    for (const [element, values] of this.numbers) element.textContent = textOf(values[this.channel] ?? values[0], this.texts);
     for (const bar of this.columns.querySelectorAll("[data-channel]")) bar.classList.toggle("tuned", Number(bar.dataset.channel) === this.channel);
   }
 

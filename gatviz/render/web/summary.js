@@ -20,9 +20,9 @@ export class Summary {
       this.search.blur();
     });
     this.problem = el("span", "problem", [], { role: "alert" });
-    this.verdicts = el("div", "verdicts");
+    this.cards = el("div", "prediction-cards");
     const tools = pick ? [this.back, this.search, ...more] : [];
-    this.element = el("div", "summary", [el("div", "where", [this.title, ...tools, changes, this.problem]), this.verdicts]);
+    this.element = el("div", "summary", [el("div", "where", [this.title, ...tools, changes, this.problem]), this.cards]);
   }
 
   // `place` names the graph: going back never leaves it.
@@ -36,9 +36,9 @@ export class Summary {
     this.search.setAttribute("aria-label", this.search.placeholder);
     if (!problem) this.search.value = "";
     this.problem.textContent = problem ?? scene.warning;
-    this.verdicts.replaceChildren(
-      ...scene.verdicts.map(({ who, what, detail, right }) =>
-        el("div", `verdict ${{ true: "right", false: "wrong" }[right] ?? ""}`, [
+    this.cards.replaceChildren(
+      ...scene.prediction_cards.map(({ who, what, detail, right }) =>
+        el("div", `prediction-card ${{ true: "right", false: "wrong" }[right] ?? ""}`, [
           el("span", "who", [el("b", "", who), detail]),
           el("span", "what", what, { title: what }),
         ]),

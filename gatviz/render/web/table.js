@@ -1,6 +1,6 @@
 // Every neighbour of the focus, with its numbers. Never cut: long tables grow as they scroll.
 
-import { button, el, numberText, swatch, weightText } from "./dom.js";
+import { button, el, swatch, textOf } from "./dom.js";
 
 // Little more than fills the tallest panel, since every change of head lays them out again.
 const PAGE = 30;
@@ -26,7 +26,7 @@ export class Table {
     const sorted = this.columns.find(({ key }) => key === this.sort.key) ?? this.columns.at(-2);
     this.order = [...scene.rows.keys()].sort((a, b) => compare(sorted.value(a), sorted.value(b), this.sort.sign));
     this.head.replaceChildren(el("tr", "", this.columns.map((column) => this.header(column, column === sorted))));
-    this.element.classList.toggle("crowded", this.columns.length > 10 || scene.decimals > 3);
+    this.element.classList.toggle("crowded", this.columns.length > 10 || scene.long_numbers);
     this.body.replaceChildren();
     this.extend();
   }
@@ -59,19 +59,18 @@ export class Table {
 }
 
 function columnsOf(scene, view, extra) {
-  const { rows, groups, noun } = scene;
-  const decimals = Math.max(scene.decimals, 3);
-  const numbers = (key, title, help, values, kind = "", text = (value) => weightText(value, decimals)) => ({
-    key, title, help, kind, value: (row) => values[row], cell: (row) => text(values[row]),
+  const { rows, groups, headings, number_texts: texts } = scene;
+  const numbers = (key, { title, help, format = "weight" }, values, kind = "") => ({
+    key, title, help, kind, value: (row) => values[row], cell: (row) => textOf(values[row], texts[format]),
   });
   const heads = scene.views.filter(({ layer, head }) => layer === view.layer && typeof head === "number");
   const neighbour = {
-    key: "node", title: "Neighbour", help: `The ${noun} that is listened to.`, kind: "text",
+    key: "node", ...headings.node, kind: "text",
     value: (row) => rows[row].name,
     cell: (row) => [rows[row].name, rows[row].note ? el("small", "", rows[row].note) : null],
   };
   const group = {
-    key: "group", title: "Class", help: "The true label.", kind: "text group",
+    key: "group", ...headings.group, kind: "text group",
     value: (row) => groups[rows[row].group].name,
     cell: (row) => {
       const { name, shape, colour } = groups[rows[row].group];
@@ -81,17 +80,11 @@ function columnsOf(scene, view, extra) {
   return [
     neighbour,
     ...(groups.length ? [group] : []),
-    ...scene.columns.map(({ title, help, values }) => numbers(title, title, help, values, "", (value) => String(value === null ? "–" : +value.toPrecision(4)))),
-    ...heads.map(({ head, layer, weights }) =>
-      numbers(`h${head}`, `H${head}`, `The weight in layer ${layer}, head ${head}.`, weights, head === view.head ? "chosen" : ""),
-    ),
-    numbers("gcn", "GCN", "GCN's raw weight: 1 over the root of the two degrees' product.", rows.map((row) => row.gcn)),
-    numbers("ratio", "Ratio", "The weight in view, divided by an equal share.", view.ratios, "chosen", (value) =>
-      value === null ? "–" : `${weightText(value)}×`,
-    ),
-    extra
-      ? numbers("extra", extra.title, extra.help, extra.values, "chosen", (value) => numberText(value))
-      : numbers("reverse", "Reverse", `The weight that the neighbour gives this ${noun}, in the head in view.`, view.reverse),
+    ...scene.columns.map((column) => numbers(column.title, column, column.values)),
+    ...heads.map(({ head, heading, weights }) => numbers(`h${head}`, heading, weights, head === view.head ? "chosen" : "")),
+    numbers("gcn", headings.gcn, rows.map((row) => row.gcn)),
+    numbers("ratio", { ...headings.ratio, format: "ratio" }, view.ratios, "chosen"),
+    extra ? numbers("extra", extra, extra.values, "chosen") : numbers("reverse", headings.reverse, view.reverse),
   ];
 }
 

@@ -12,13 +12,17 @@ from gatviz.scene.types import Drawing, Edge, Point
 @dataclass(frozen=True)
 class Layout:
     drawing: Drawing
-    drawn: np.ndarray  # for each edge of the drawing, its place in the field
+    drawn: np.ndarray  # for each edge of the drawing, its place among the aligned edges
     cut: np.ndarray  # the places of the edges that did not fit
+    arrow_names: dict[str, str]  # for the key, by look
+    contributors: str  # what the nodes that add to a prediction are called
+    hops: int = 1
+    notes: tuple[str, ...] = ()
     width_scale: float = 1.0
     width_floor: float = 0.0  # added to every width, to show beside a bond's line
 
     def widths(self, sizes: np.ndarray) -> np.ndarray:
-        """For the drawn edges of a field. NaN, for an edge with no weight, gives 0."""
+        """For the drawn edges. NaN, for an edge with no weight, gives 0."""
         return np.nan_to_num(scales.widths(sizes[self.drawn]) * self.width_scale + self.width_floor)
 
 
@@ -28,7 +32,7 @@ def point(place: complex) -> Point:
 
 
 def edge(
-    field: AlignedEdges,
+    edges: AlignedEdges,
     place: int,
     focus: int,
     tail: complex,
@@ -36,8 +40,9 @@ def edge(
     label_at: complex | None = None,
     ring: float = 0.0,
     opacity: float = 1.0,
+    hollow: bool = False,
 ) -> Edge:
-    sender, receiver = int(field.senders[place]), int(field.receivers[place])
+    sender, receiver = int(edges.senders[place]), int(edges.receivers[place])
     return Edge(
         sender=sender,
         receiver=receiver,
@@ -46,11 +51,12 @@ def edge(
         tip=point(tip),
         ring=ring,
         label_at=None if label_at is None else point(label_at),
-        added=bool(field.added[place]),
+        look="hollow" if hollow else "solid" if opacity == 1 else "faint",
+        note=edges.note(place),
         opacity=opacity,
     )
 
 
-def strongest(field: AlignedEdges, places: np.ndarray, most: int) -> np.ndarray:
+def strongest(edges: AlignedEdges, places: np.ndarray, most: int) -> np.ndarray:
     """Up to `most` of these edges: those that matter most in any head."""
-    return places[np.argsort(-field.peaks[places], kind="stable")[:most]]
+    return places[np.argsort(-edges.peaks[places], kind="stable")[:most]]

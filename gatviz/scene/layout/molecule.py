@@ -1,4 +1,4 @@
-"""A molecule as RDKit draws it, with a drop on each half of each bond."""
+"""A molecule as RDKit draws it, with an arrow on each half of each bond."""
 
 import cmath
 import math
@@ -12,6 +12,7 @@ from gatviz.data.naming import Naming
 from gatviz.scene.aligned_edges import AlignedEdges
 from gatviz.scene.layout.geometry import Layout, edge, point, strongest
 from gatviz.scene.layout.rings import MAX_NEIGHBOURS
+from gatviz.scene.styles.marks import halo_radius
 from gatviz.scene.types import Drawing, Edge, Node
 
 Spots = dict[int, complex]  # where the focus's weight on each sender is printed
@@ -22,26 +23,28 @@ LABELLED_RING = 0.185 * BOND
 MIN_EXTENT = (4.6 * BOND, 3.4 * BOND)
 
 
-def molecule_layout(field: AlignedEdges, naming: Naming, focus: int) -> Layout:
+def molecule_layout(edges: AlignedEdges, naming: Naming, focus: int) -> Layout:
     molecule = naming.domain.molecules[naming.graph or 0]
     assert molecule
     svg, extent, places = _depict(molecule)
     rings = [LABELLED_RING if _has_label(atom) else RING for atom in molecule.GetAtoms()]
     spots = _label_spots(molecule, focus, places)
-    distant = np.flatnonzero(field.added & (field.receivers == focus))
+    distant = np.flatnonzero(edges.added & (edges.receivers == focus))
     drawn = np.concatenate(
-        [strongest(field, distant, MAX_NEIGHBOURS), np.flatnonzero(~field.added)]
+        [strongest(edges, distant, MAX_NEIGHBOURS), np.flatnonzero(~edges.added)]
     )
     drawing = Drawing(
         extent=[max(pair) for pair in zip(extent, MIN_EXTENT, strict=True)],
         backdrop=svg,
         backdrop_size=list(extent),
         guides=[],
+        focus_circled=True,
         nodes=[
             Node(
                 id=atom,
                 at=point(at),
                 size=LABELLED_RING,
+                halo=halo_radius(LABELLED_RING),
                 shape="none",
                 colour="",
                 label=naming.name(atom),
@@ -50,9 +53,17 @@ def molecule_layout(field: AlignedEdges, naming: Naming, focus: int) -> Layout:
             )
             for atom, at in enumerate(places)
         ],
-        edges=[_edge(field, place, focus, places, rings, spots) for place in drawn],
+        edges=[_edge(edges, place, focus, places, rings, spots) for place in drawn],
     )
-    return Layout(drawing, drawn, np.setdiff1d(distant, drawn), width_scale=0.48, width_floor=5.0)
+    return Layout(
+        drawing,
+        drawn,
+        np.setdiff1d(distant, drawn),
+        arrow_names={"solid": f"points at the {naming.noun} that listens"},
+        contributors="Atoms",
+        width_scale=0.48,
+        width_floor=5.0,
+    )
 
 
 def _depict(molecule: Chem.Mol) -> tuple[str, tuple[float, float], list[complex]]:
@@ -81,25 +92,25 @@ def _has_label(atom: Chem.Atom) -> bool:
 
 
 def _edge(
-    field: AlignedEdges,
+    edges: AlignedEdges,
     place: int,
     focus: int,
     places: list[complex],
     rings: list[float],
     spots: Spots,
 ) -> Edge:
-    sender, receiver = int(field.senders[place]), int(field.receivers[place])
+    sender, receiver = int(edges.senders[place]), int(edges.receivers[place])
     start, end = places[sender], places[receiver]
     label_at = spots.get(sender) if receiver == focus else None
     if sender == receiver:
-        return edge(field, place, focus, end, end, label_at, rings[receiver], opacity=0.75)
+        return edge(edges, place, focus, end, end, label_at, rings[receiver], opacity=0.75)
     along = (end - start) / (abs(end - start) or 1)
     tip = end - along * (rings[receiver] + 1)
-    if field.added[place]:
-        return edge(field, place, focus, start + along * (rings[sender] + 6), tip, opacity=0.6)
-    # The two drops meet halfway along what the atoms' rings leave of the bond.
+    if edges.added[place]:
+        return edge(edges, place, focus, start + along * (rings[sender] + 6), tip, opacity=0.6)
+    # The two arrows meet halfway along what the atoms' rings leave of the bond.
     tail = (start + along * (rings[sender] + 1) + tip) / 2 + along
-    return edge(field, place, focus, tail, tip, label_at)
+    return edge(edges, place, focus, tail, tip, label_at)
 
 
 def _label_spots(molecule: Chem.Mol, focus: int, places: list[complex]) -> Spots:

@@ -10,6 +10,7 @@ from gatviz.data.naming import Naming
 from gatviz.scene.aligned_edges import AlignedEdges, take
 from gatviz.scene.layout.geometry import Layout, edge, point, strongest
 from gatviz.scene.styles import scales
+from gatviz.scene.styles.marks import halo_radius
 from gatviz.scene.types import Drawing, Edge, Node
 
 MAX_NEIGHBOURS = 40
@@ -28,53 +29,71 @@ class _Measures:
     focus_size: float
     neighbour_size: float
     width_scale: float
-    gap: float  # how much of a label's reach the drops leave free
+    gap: float  # how much of a label's reach the arrows leave free
 
 
 _BY_HOPS = {1: _Measures(166, 1.0, 13, 10, 1.0, 1.0), 2: _Measures(122, 1.4, 10, 7.5, 0.45, 0.6)}
 
 
 def ring_layout(
-    field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray, hops: int
+    edges: AlignedEdges, naming: Naming, focus: int, around: np.ndarray, hops: int
 ) -> Layout:
     measures = _BY_HOPS[hops]
-    neighbours = _choose_neighbours(field, naming, focus, around)
-    onward = (field.senders != focus) & (field.senders != field.receivers) & (hops == 2)
-    candidates = [np.flatnonzero(onward & (field.receivers == node)) for node in neighbours]
+    neighbours = _choose_neighbours(edges, naming, focus, around)
+    onward = (edges.senders != focus) & (edges.senders != edges.receivers) & (hops == 2)
+    candidates = [np.flatnonzero(onward & (edges.receivers == node)) for node in neighbours]
     most = _fair_share([len(places) for places in candidates], MAX_OUTER_EDGES)
-    outer_edges = [strongest(field, places, most) for places in candidates]
-    families = _families(field, naming, {focus, *neighbours}, outer_edges)
+    outer_edges = [strongest(edges, places, most) for places in candidates]
+    families = _families(edges, naming, {focus, *neighbours}, outer_edges)
     places = {focus: 0j} | _place(neighbours, families, measures)
     size = min(measures.neighbour_size, 1.9 * measures.radius / (len(neighbours) + 1))
     sizes = dict.fromkeys(places, OUTER_SIZE) | dict.fromkeys(neighbours, size)
     sizes[focus] = measures.focus_size
 
     shown = np.array([focus, *neighbours])
-    spokes = np.concatenate([field.find(shown, focus), field.find(focus, shown[1:])])
+    spokes = np.concatenate([edges.find(shown, focus), edges.find(focus, shown[1:])])
     drawn = np.concatenate([*outer_edges, spokes[spokes >= 0]])
-    wanted = np.concatenate([*candidates, np.flatnonzero(field.receivers == focus)])
+    wanted = np.concatenate([*candidates, np.flatnonzero(edges.receivers == focus)])
     named = neighbours if hops == 1 and len(neighbours) <= MAX_NAMES else []
     reach = np.array([*places.values(), measures.radius * (1 + 1j)])
     corner = complex(np.abs(reach.real).max(), np.abs(reach.imag).max())
     drawing = Drawing(
         extent=point(2 * corner + (60 + 66j if hops == 1 else 24 + 20j)),
         backdrop=None,
+        focus_circled=False,
         backdrop_size=[0, 0],
         guides=[[point(places[node] * 0.2), point(places[node])] for node in neighbours],
         nodes=[_node(naming, node, at, sizes[node], node in named) for node, at in places.items()],
-        edges=[_edge(field, place, focus, places, sizes, measures) for place in drawn],
+        edges=[_edge(edges, place, focus, places, sizes, measures) for place in drawn],
     )
-    return Layout(drawing, drawn, np.setdiff1d(wanted, drawn), measures.width_scale)
+    return Layout(
+        drawing,
+        drawn,
+        np.setdiff1d(wanted, drawn),
+        arrow_names={"solid": "into the centre", "hollow": "the reverse direction"},
+        contributors="Senders",
+        hops=hops,
+        notes=_notes(len(around) - 1),
+        width_scale=measures.width_scale,
+    )
+
+
+def _notes(neighbours: int) -> tuple[str, ...]:
+    note = (
+        f"The picture has the {MAX_NEIGHBOURS} neighbours that matter most in any head. "
+        f"The table has all {neighbours:,}."
+    )
+    return (note,) if neighbours > MAX_NEIGHBOURS else ()
 
 
 def _choose_neighbours(
-    field: AlignedEdges, naming: Naming, focus: int, around: np.ndarray
+    edges: AlignedEdges, naming: Naming, focus: int, around: np.ndarray
 ) -> list[int]:
     """Those that fit, real edges before all-pairs filler, then grouped by class."""
     others = around[around != focus]
-    places = field.find(others, focus)
-    merit = np.nan_to_num(take(field.peaks, places), nan=-1)
-    merit += (take(field.added, places) == 0) & field.attention.config.all_pairs
+    places = edges.find(others, focus)
+    merit = np.nan_to_num(take(edges.peaks, places), nan=-1)
+    merit -= take(edges.filler, places) == 1
     kept = others[np.argsort(-merit, kind="stable")[:MAX_NEIGHBOURS]]
     return kept[np.lexsort((kept, naming.classes[kept]))].tolist()
 
@@ -86,12 +105,12 @@ def _fair_share(counts: list[int], budget: int) -> int:
 
 
 def _families(
-    field: AlignedEdges, naming: Naming, placed: set[int], outer_edges: list[np.ndarray]
+    edges: AlignedEdges, naming: Naming, placed: set[int], outer_edges: list[np.ndarray]
 ) -> list[list[int]]:
-    """Each outer node sits behind the first neighbour that hears it."""
+    """Each outer node sits behind the first neighbour that it sends to."""
     families = []
     for places in outer_edges:
-        fresh = set(field.senders[places].tolist()) - placed
+        fresh = set(edges.senders[places].tolist()) - placed
         families.append(sorted(fresh, key=lambda node: (naming.classes[node], node)))
         placed = placed | fresh
     return families
@@ -136,6 +155,7 @@ def _node(naming: Naming, node: int, at: complex, size: float, named: bool) -> N
         id=node,
         at=point(at),
         size=round(size, 1),
+        halo=halo_radius(size),
         shape=group["shape"],
         colour=group["colour"],
         label=name if len(name) <= 9 else f"{name[:8]}…",
@@ -145,34 +165,34 @@ def _node(naming: Naming, node: int, at: complex, size: float, named: bool) -> N
 
 
 def _edge(
-    field: AlignedEdges,
+    edges: AlignedEdges,
     place: int,
     focus: int,
     places: dict[int, complex],
     sizes: dict[int, float],
     measures: _Measures,
 ) -> Edge:
-    sender, receiver = int(field.senders[place]), int(field.receivers[place])
+    sender, receiver = int(edges.senders[place]), int(edges.receivers[place])
     start, end = places[sender], places[receiver]
     if sender == receiver:
         ring = sizes[focus] * 1.4
         return edge(
-            field, place, focus, end, end, -1j * (ring + 14 + 9 * measures.width_scale), ring
+            edges, place, focus, end, end, -1j * (ring + 14 + 9 * measures.width_scale), ring
         )
     along = (end - start) / abs(end - start)
     tip = end - along * (sizes[receiver] + 3)
-    # A spoke's number sits between its two drops, and covers neither.
+    # A spoke's number sits between its two arrows, and covers neither.
     clear = along / math.hypot(along.real / LABEL_REACH.real, along.imag / LABEL_REACH.imag)
     if receiver == focus:
         label_at = start * LABEL_PLACE
         tip = -along * 2.1 * sizes[focus]
-        return edge(field, place, focus, label_at + clear * measures.gap, tip, label_at)
+        return edge(edges, place, focus, label_at + clear * measures.gap, tip, label_at)
     if sender == focus:
-        # Round a hub these overlap, and would hide what the centre hears.
+        # Round a hub these overlap, and would hide the arrows into the centre.
         opacity = 0.3 if sizes[receiver] < measures.neighbour_size else 1.0
         tail = end * LABEL_PLACE + clear * measures.gap
-        return edge(field, place, focus, tail, tip, opacity=opacity)
+        return edge(edges, place, focus, tail, tip, opacity=opacity, hollow=True)
     # Links between families cross the picture, so they are the faintest.
     near = abs(start) > abs(end) + OUTER_GAP / 2 and abs(end - start) < 2.6 * OUTER_GAP
     tail = start + along * (sizes[sender] + 2)
-    return edge(field, place, focus, tail, tip, opacity=0.8 if near else 0.3)
+    return edge(edges, place, focus, tail, tip, opacity=0.8 if near else 0.3)

@@ -1,13 +1,14 @@
-"""Turning weights into paint, and saying in words what the paint shows."""
+"""Turning weights into colours, widths and labels, and saying in words what they show."""
 
 import base64
 
 import numpy as np
 
-from gatviz.core.flatness import FLAT
+from gatviz.core.flatness import is_flat, total_variation
 from gatviz.core.wording import share_text
-from gatviz.scene.aligned_edges import AlignedEdges, Weighting, numbers
+from gatviz.scene.aligned_edges import AlignedEdges, Weighting
 from gatviz.scene.layout.geometry import Layout
+from gatviz.scene.number_formats import NumberFormats
 from gatviz.scene.styles import scales
 from gatviz.scene.types import PanelStyle, Strand
 
@@ -15,20 +16,28 @@ from gatviz.scene.types import PanelStyle, Strand
 MAX_LABELS, HUB_LABELS = 15, 5
 
 
-class Painter:
-    """Paints weightings of one field onto one layout, all on the same scales."""
+class Styler:
+    """Makes a panel's style from any weighting of one layout's edges, all on the same scales."""
 
-    def __init__(self, field: AlignedEdges, layout: Layout, focus: int, magnify: float) -> None:
-        self.field, self.layout, self.magnify = field, layout, magnify
-        self.into_focus = field.receivers == focus
-        edges = layout.drawing["edges"]
-        self.label_spots = np.flatnonzero([edge["label_at"] is not None for edge in edges])
-        self.loops = np.array([edge["ring"] > 0 for edge in edges], dtype=bool)
+    def __init__(
+        self,
+        edges: AlignedEdges,
+        layout: Layout,
+        formats: NumberFormats,
+        focus: int,
+        magnify: float,
+    ) -> None:
+        self.edges, self.layout, self.formats, self.magnify = edges, layout, formats, magnify
+        self.into_focus = edges.receivers == focus
+        drawn = layout.drawing["edges"]
+        self.label_spots = np.flatnonzero([edge["label_at"] is not None for edge in drawn])
+        self.loops = np.array([edge["ring"] > 0 for edge in drawn], dtype=bool)
+        self.prefixes = ["self " if loop else "" for loop in self.loops]
 
     def favour(self, weighting: Weighting) -> float:
         """The weight above an equal share that the focus gives to its neighbours."""
-        heard = self.into_focus & (self.field.senders != self.field.receivers)
-        return float(np.nansum(np.maximum(weighting.shares - weighting.uniform, 0)[heard]))
+        from_others = self.into_focus & (self.edges.senders != self.edges.receivers)
+        return float(np.nansum(np.maximum(weighting.shares - weighting.uniform, 0)[from_others]))
 
     def weights(
         self, weighting: Weighting, title: str, subtitle: str, raw: bool = False
@@ -38,17 +47,17 @@ class Painter:
             scales.ratio_colours(weighting.ratios, self.magnify), weighting.shares
         )
         total = np.nansum(weighting.weights[self.into_focus])
-        heard = not np.isnan(weighting.weights[self.into_focus]).all()
+        has_senders = not np.isnan(weighting.weights[self.into_focus]).all()
         lead = ""
-        if raw or (heard and abs(total - 1) > 1e-3):
+        if raw or (has_senders and abs(total - 1) > 1e-3):
             lead = f"Raw weights sum to {total:.2f}; colours show shares."
-        if heard and total == 0:
+        if has_senders and total == 0:
             lead, strand["widths"] = (
                 "Switched off: it sends nothing.",
                 [0.0] * len(strand["widths"]),
             )
         caption = self._caption(lead or self._flatness(weighting), weighting)
-        return self._coat(title, subtitle, caption, "ratio", [strand], weighting.weights)
+        return self._style(title, subtitle, caption, "ratio", [strand], weighting.weights)
 
     def overlay(
         self, heads: list[Weighting], mean: Weighting, title: str, subtitle: str
@@ -66,24 +75,25 @@ class Painter:
             for head in range(len(heads))
         ]
         caption = self._caption("Numbers are the mean of the heads.", mean)
-        return self._coat(title, subtitle, caption, f"heads{len(heads)}", strands, mean.weights)
+        return self._style(title, subtitle, caption, f"heads{len(heads)}", strands, mean.weights)
 
     def difference(self, weighting: Weighting, subtitle: str) -> PanelStyle:
-        gaps = weighting.shares - np.nan_to_num(self.field.gcn.shares)
+        gcn = np.nan_to_num(self.edges.gcn.shares)
+        gaps = weighting.shares - gcn
         strand = self._strand(scales.difference_colours(gaps, self.magnify), np.abs(gaps))
-        moved = np.nansum(np.abs(gaps[self.into_focus])) / 2
+        moved = self._moved(weighting.shares, gcn)
         caption = self._caption(f"{moved:.0%} of the weight goes elsewhere than in GCN.", weighting)
-        coat = self._coat("Difference", subtitle, caption, "difference", [strand], gaps)
-        return coat | {"signed": True}
+        return self._style(
+            "Difference", subtitle, caption, "difference", [strand], gaps, "difference"
+        )
 
     def matrix(self, weighting: Weighting, subtitle: str) -> PanelStyle:
-        """For an all-pairs field, whose edges are already in row order."""
-        colours = scales.ratio_colours(np.nan_to_num(weighting.ratios), self.magnify).astype(
-            np.uint8
-        )
+        ratios = np.zeros((self.edges.attention.num_nodes,) * 2)
+        ratios[self.edges.receivers, self.edges.senders] = np.nan_to_num(weighting.ratios)
+        colours = scales.ratio_colours(ratios, self.magnify).astype(np.uint8)
         caption = "Each row is a receiver, and sums to 1. Dots mark real edges."
-        coat = self._coat("Matrix", subtitle, caption, "ratio", [], weighting.weights)
-        return coat | {"cells": base64.b64encode(colours.tobytes()).decode()}
+        style = self._style("Matrix", subtitle, caption, "ratio", [], weighting.weights)
+        return style | {"cells": base64.b64encode(colours.tobytes()).decode()}
 
     def amounts(
         self,
@@ -93,15 +103,18 @@ class Painter:
         colours: np.ndarray,
         sizes: np.ndarray,
         values: np.ndarray,
+        number_format: str = "weight",
     ) -> PanelStyle:
         """Anything else that edges have. Its legend goes by its title."""
-        return self._coat(title, subtitle, caption, title, [self._strand(colours, sizes)], values)
+        return self._style(
+            title, subtitle, caption, title, [self._strand(colours, sizes)], values, number_format
+        )
 
     def _strand(self, colours: np.ndarray, sizes: np.ndarray) -> Strand:
         widths = self.layout.widths(sizes).round(1)
         return Strand(colours=colours[self.layout.drawn].tolist(), widths=widths.tolist())
 
-    def _coat(
+    def _style(
         self,
         title: str,
         subtitle: str,
@@ -109,9 +122,12 @@ class Painter:
         legend: str,
         strands: list[Strand],
         values: np.ndarray,
+        number_format: str = "weight",
     ) -> PanelStyle:
         shown = values[self.layout.drawn]
         spots = self.label_spots[~np.isnan(shown[self.label_spots])]
+        sent, label = self.formats[number_format].send(shown), self.formats.label(number_format)
+        labels = {str(k): self.prefixes[k] + label(sent[k] or 0) for k in spots.tolist()}
         if len(spots) > MAX_LABELS:
             spots = np.union1d(self._largest_apart(spots, shown), spots[self.loops[spots]])
         return PanelStyle(
@@ -120,27 +136,33 @@ class Painter:
             caption=caption,
             legend=legend,
             strands=strands,
-            values=numbers(shown),
-            signed=False,
+            values=sent,
+            format=number_format,
+            labels=labels,
             labelled=spots.tolist(),
         )
 
     def _largest_apart(self, spots: np.ndarray, values: np.ndarray) -> np.ndarray:
         """The largest values whose labels are far enough round the ring not to overlap."""
         gap, chosen = -(-len(spots) // MAX_LABELS), list[int]()
-        for spot in spots[np.argsort(-np.abs(values[spots]), kind="stable")]:
-            if len(chosen) < HUB_LABELS and all(abs(spot - other) >= gap for other in chosen):
+        for spot in spots[np.argsort(-np.abs(values[spots]), kind="stable")].tolist():
+            if all(abs(spot - other) >= gap for other in chosen):
                 chosen.append(spot)
+            if len(chosen) == HUB_LABELS:
+                break
         return np.array(chosen)
+
+    def _moved(self, shares: np.ndarray, other: np.ndarray) -> float:
+        return float(total_variation(shares[self.into_focus], other[self.into_focus], np.nansum))
 
     def _flatness(self, weighting: Weighting) -> str:
         senders = np.count_nonzero(~np.isnan(weighting.weights[self.into_focus]))
         if senders < 2:
             return "With one sender there is nothing to choose." if senders else "It hears no one."
-        moved = np.nansum(np.abs(weighting.shares - weighting.uniform)[self.into_focus]) / 2
+        moved = self._moved(weighting.shares, weighting.uniform)
         if moved < 1e-6:
             return "Flat: every sender has the same weight."
-        if moved < FLAT:
+        if is_flat(moved):
             return f"Nearly flat: only {moved:.1%} of the weight has moved from uniform."
         return f"{moved:.0%} of the weight has moved from uniform."
 
@@ -152,7 +174,7 @@ class Painter:
             held = share_text(weighting.shares[near].sum())
             parts.append(f"Hidden: {len(near):,} neighbours with {held} of the weight.")
         if len(far):
-            hubs = len(np.unique(self.field.receivers[far]))
+            hubs = len(np.unique(self.edges.receivers[far]))
             share = weighting.shares[far].sum() / hubs
             parts.append(
                 f"Hidden in hop 2: {len(far):,} edges, {share:.0%} of {hubs} nodes' weight."

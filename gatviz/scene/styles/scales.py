@@ -5,7 +5,6 @@ from fractions import Fraction
 import numpy as np
 
 from gatviz.core.objectives import NO_CLASS
-from gatviz.core.wording import number_text
 from gatviz.data.naming import Naming
 from gatviz.scene.types import Group, Legend
 
@@ -15,9 +14,9 @@ DIFFERENCE_LIMIT = 0.2
 MIN_WIDTH, FULL_WIDTH = 2.0, 60.0
 # Below 1, so that a hub's small weights stay visible beside a leaf's large ones.
 WIDTH_POWER = 0.75
-# A ring is all the way round, so it needs less width than a drop to weigh the same.
+# A ring is all the way round, so it needs less width than an arrow to weigh the same.
 RING_WIDTH = 0.2
-DROP = "M.16 -.5C.4 -.46 .75 -.12 1 0C.75 .12 .4 .46 .16 .5C-.053 .5 -.053 -.5 .16 -.5Z"
+ARROW = "M.16 -.5C.4 -.46 .75 -.12 1 0C.75 .12 .4 .46 .16 .5C-.053 .5 -.053 -.5 .16 -.5Z"
 
 
 def _ramp(*stops: str) -> list[str]:
@@ -142,8 +141,3 @@ def _titled(title: str, magnify: float) -> str:
 def _step(signed: np.ndarray) -> np.ndarray:
     """-1 to 1, clipped, as a step of a ramp."""
     return np.rint((np.clip(np.nan_to_num(signed), -1, 1) + 1) * (STEPS - 1) / 2).astype(int)
-
-
-def push_text(value: float) -> str:
-    """Short enough to stand beside an atom."""
-    return number_text(value, signed=True, figures=2 if abs(value) < 1 else 3)

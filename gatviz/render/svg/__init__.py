@@ -1,0 +1,1 @@
+"""A Scene's opening view as a still figure. It needs no browser."""

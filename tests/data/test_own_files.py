@@ -135,7 +135,7 @@ def test_one_molecule_trains_on_a_computed_target_that_it_is_not_shown():
     before = gatviz.record(model, data)
     data.graph.features[:, -5:] = 9
     np.testing.assert_array_equal(gatviz.record(model, data).outputs, before.outputs)
-    assert gatviz.draw(before).scene["verdicts"][0]["who"] == "Computed"
+    assert gatviz.draw(before).scene["prediction_cards"][0]["who"] == "Computed"
 
 
 EDGES = "from,to,weight\nAda,Bo,2.5\nBo,Cy,4\nCy,Ada,\nCy,Di,1\n"

@@ -149,7 +149,7 @@ def _pyvis_in_an_iframe(page: Page) -> list[float]:
 
 
 def _strand(scene: Any, view: Any) -> tuple[list[float], list[str]]:
-    (strand,) = scene["coats"][view["left"]]["strands"]
+    (strand,) = scene["styles"][view["left"]]["strands"]
     return strand["widths"], [scene["colours"][colour] for colour in strand["colours"]]
 
 

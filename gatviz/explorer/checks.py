@@ -1,6 +1,5 @@
 """Whether a view can be shown of a model. Actions and links come from outside, so both ask."""
 
-import math
 from dataclasses import replace
 
 from gatviz.attention.adapters.adapter import Ability, Adapter
@@ -10,6 +9,7 @@ from gatviz.data.naming import Naming
 from gatviz.explorer.link import MAX_CHANGES
 from gatviz.explorer.view_state import ViewState
 from gatviz.scene.head_grid import MEAN, OVERLAY
+from gatviz.scene.options import check_scale
 
 
 def checked_view(adapter: Adapter, state: ViewState) -> ViewState:
@@ -22,8 +22,7 @@ def checked_view(adapter: Adapter, state: ViewState) -> ViewState:
         check_index(state.head, max(heads), "head")
     if state.right is not None:
         look_up(dict.fromkeys(comparisons(adapter)), state.right, "comparison")
-    if state.hops not in (1, 2) or not 1 <= state.magnify < math.inf:
-        raise GatvizError("hops must be 1 or 2, and magnify a number of at least 1.")
+    check_scale(state.hops, state.magnify)
     if len(state.changes) > MAX_CHANGES:
         raise GatvizError(f"{MAX_CHANGES} changes are the limit. Undo one first.")
     check_changes(state.changes, len(naming.span), config.heads)

@@ -12,8 +12,8 @@ pytestmark = pytest.mark.browser
 
 def test_the_first_screen_shows_attention_that_helps(explore):
     expect(explore.get_by_text("test accuracy on the full split")).to_contain_text("Running on the")
-    expect(explore.locator(".verdict.right")).to_contain_text("GATv2")
-    expect(explore.locator(".verdict.wrong")).to_contain_text("GCN")
+    expect(explore.locator(".prediction-card.right")).to_contain_text("GATv2")
+    expect(explore.locator(".prediction-card.wrong")).to_contain_text("GCN")
     scene = scene_of(explore)
     assert max(scene["views"][scene["start"]]["ratios"]) > 2
     for part in (".panel", ".table", ".key"):
@@ -25,7 +25,7 @@ def test_the_canvas_shows_the_scenes_colours(explore):
     scene = scene_of(explore)
     view = scene["views"][scene["start"]]
     for panel, key in enumerate((view["left"], "gcn")):
-        strand = scene["coats"][key]["strands"][0]
+        strand = scene["styles"][key]["strands"][0]
         drops = [
             k for k, edge in enumerate(scene["edges"]) if edge["role"] == "in" and not edge["ring"]
         ]
@@ -102,6 +102,8 @@ def test_the_table_sorts(explore):
 
 def test_the_papers_recipe_is_one_click_away_and_called_flat(explore):
     press(explore, "Paper", "radio")
+    expect(explore.get_by_text("on the public split")).to_contain_text("attention moves 6%")
+    choose(explore, "Model", "GAT")
     expect(explore.get_by_text("on the public split")).to_contain_text("nearly flat")
     choose(explore, "Magnify", "16×")
     expect(explore.locator(".legend").first).to_contain_text("magnified 16×")

@@ -29,7 +29,7 @@ def test_a_link_restores_the_view_for_a_stranger(explore, browser):
     stranger.goto(shared_link(explore))
     expect(stranger.locator(".heading").first).to_contain_text("layer 1, mean of heads")
     expect(stranger.locator(".legend").last).to_contain_text("Attention carried")
-    assert scene_of(stranger)["coats"] == scene_of(explore)["coats"]
+    assert scene_of(stranger)["styles"] == scene_of(explore)["styles"]
     assert stranger.get_by_test_id("stToast").count() == 0
     stranger.context.close()
 

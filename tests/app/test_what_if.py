@@ -49,7 +49,7 @@ def test_a_list_and_the_map_open_a_node(explore):
     press(explore, "Find")
     choose(explore, "List", "Wrong where GCN is right")
     explore.get_by_role("button").filter(has_text=", layer").first.click()
-    expect(explore.locator(".verdict.wrong")).to_contain_text("GATv2")
+    expect(explore.locator(".prediction-card.wrong")).to_contain_text("GATv2")
     title = explore.locator(".gatviz h2").inner_text()
     press(explore, "Map")
     point = explore.locator(".scatterlayer .point").first

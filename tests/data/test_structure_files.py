@@ -99,6 +99,38 @@ def test_drugs_come_back_the_same(form, hydrogens):
         assert read(ROUND_TRIPS[form](in_space(smiles, hydrogens))) == canonical(smiles)
 
 
+TEMPO = "CC1(C)CCCC(C)(C)N1[O]"
+
+
+def test_a_nitroxide_stays_a_radical_and_its_ions_stay_ions():
+    for smiles in (TEMPO, "CC1(C)CCCC(C)(C)[N+]1=O", "CC1(C)CCCC(C)(C)N1[O-]"):
+        for form in ("mol2", "pdb"):
+            assert read(ROUND_TRIPS[form](in_space(smiles))) == canonical(smiles)
+    assert read(read_pdb(lines_of(in_space(TEMPO), "HETATM")).records) == canonical(TEMPO)
+
+
+@pytest.mark.parametrize(
+    ("total", "smiles", "note"),
+    [(0, "[O]c1ccccc1", "radical"), (-1, "[O-]c1ccccc1", ""), (0.5, "[O-]c1ccccc1", "anion")],
+)
+def test_partial_charges_tell_a_radical_from_an_anion(total, smiles, note):
+    lines = as_mol2(in_space("[O]c1ccccc1")).split("\n")
+    charges = [0.25, total - 0.25] + [0] * 10
+    lines[4:16] = [f"{line} 1 UNL {q}" for line, q in zip(lines[4:16], charges, strict=True)]
+    molecule, said = tidy(next(read_mol2("\n".join(lines))).parse())
+    assert [Chem.MolToSmiles(molecule)] == canonical(smiles)
+    assert note in said if note else said is None
+
+
+def test_a_carbon_that_is_given_a_hydrogen_is_noted():
+    assert "radical" in tidy(next(read_mol2(as_mol2(in_space("C[C](C)C")))).parse())[1]
+
+
+def test_a_bound_that_looks_like_a_heading_is_a_value():
+    block = Chem.MolToMolBlock(Chem.MolFromSmiles("CCO")) + "> <a>\n> 5 <x>\n\n> 7 <b>\n1\n\n$$$$"
+    assert next(read_blocks(block)).fields == {"a": "> 5 <x>", "b": "1"}
+
+
 def test_hydrogens_alone_give_the_orders_and_charges():
     for smiles in DRUGS:
         atoms = "\n".join(line[:78] for line in lines_of(in_space(smiles), "HETATM").split("\n"))

@@ -9,6 +9,7 @@ from rdkit import Chem, rdBase
 from rdkit.Chem import rdMolTransforms
 
 from gatviz.data.readers.molecules.bond_orders import OPEN, readings
+from gatviz.data.readers.molecules.radicals import note_lone_hydrogen, with_radicals
 from gatviz.data.readers.molecules.structures import MAX_ATOMS, BadRecord, add_note, sanitise
 
 _TABLE = Chem.GetPeriodicTable()
@@ -55,13 +56,16 @@ def check_size(atoms: int, remark: str = "") -> None:
         raise BadRecord(f"it has {atoms:,} atoms{remark}, and the limit is {MAX_ATOMS:,}")
 
 
-def from_orders(sites: Sequence[Site], bonds: Bonds) -> Chem.Mol:
-    """For a file that gives bond orders, except in aromatic rings and other delocalised groups."""
+def from_orders(sites: Sequence[Site], bonds: Bonds, charge: int | None = None) -> Chem.Mol:
+    """For a file that gives bond orders, except in aromatic rings and other delocalised groups.
+
+    `charge` is the whole molecule's, if the file gives it.
+    """
     skeleton = _skeleton(sites, bonds)
     stretch = _stretches(sites, bonds)
     if any(site.element == "H" for site in sites):
         for molecule in readings(skeleton, set(), stretch):
-            return _with_stereo(molecule)
+            return _with_stereo(with_radicals(molecule, _stated(sites, bonds), charge))
     found = list(islice(readings(skeleton, _may_gain_hydrogens(skeleton), stretch), _MAX_TAUTOMERS))
     if not found:
         raise BadRecord(
@@ -80,6 +84,8 @@ def from_orders(sites: Sequence[Site], bonds: Bonds) -> Chem.Mol:
             "the file does not say which atom has the hydrogen, so the tautomer that best fits "
             "its bond lengths was taken",
         )
+    if _has_carbon_hydrogen(best[0]):
+        note_lone_hydrogen(best[0])
     return _with_stereo(best[0])
 
 
@@ -92,7 +98,7 @@ def from_geometry(sites: Sequence[Site], pairs: Sequence[tuple[int, int]]) -> Ch
     if hydrogens:
         for molecule in readings(_skeleton(sites, bonds), set(), stretch):
             if _fits_its_shape(molecule, stretch) if in_space else _has_carbon_hydrogen(molecule):
-                return _with_stereo(molecule)
+                return _with_stereo(with_radicals(molecule, _stated(sites, bonds), None))
     if not stretch or (in_space and min(stretch.values()) > _SINGLE_STRETCH):
         return from_orders(sites, dict.fromkeys(pairs, 1))
     raise BadRecord(
@@ -116,6 +122,12 @@ def _skeleton(sites: Sequence[Site], bonds: Bonds) -> Chem.Mol:
     molecule.AddConformer(conformer)
     Chem.GetSSSR(molecule)
     return molecule.GetMol()
+
+
+def _stated(sites: Sequence[Site], bonds: Bonds) -> set[int]:
+    """The atoms that the file gives a charge or a multiple bond."""
+    charged = {index for index, site in enumerate(sites) if site.charge}
+    return charged.union(*(pair for pair, order in bonds.items() if order > 1))
 
 
 def _stretches(sites: Sequence[Site], bonds: Bonds) -> dict[int, float]:

@@ -57,7 +57,7 @@ def _parse(section: str) -> Chem.Mol:
         sites = [
             s._replace(charge=1) if k == "n.4" else s for s, k in zip(sites, kinds, strict=True)
         ]
-    molecule = from_orders(sites, _with_groups_open(bonds, kinds))
+    molecule = from_orders(sites, _with_groups_open(bonds, kinds), _total_charge(atoms))
     if bare and not charges and _IONISABLE & set(kinds):
         add_note(molecule, "acids and amidines were read as neutral, as the file has no hydrogens")
     return molecule
@@ -102,6 +102,16 @@ def _charges(rows: Rows) -> dict[str, int]:
         elif key.lower() == "charge":
             charges[atom] = max(-8, min(int(values[0]), 8))
     return charges
+
+
+def _total_charge(atoms: Rows) -> int | None:
+    """The sum of the partial charges, if the file has them and they add up to a whole number."""
+    try:
+        partial_charges = [float(row[8]) for row in atoms]
+        total = round(sum(partial_charges))
+    except (IndexError, ValueError, OverflowError):
+        return None
+    return total if any(partial_charges) and abs(sum(partial_charges) - total) < 0.05 else None
 
 
 def _bonds(links: Rows, indices: dict[str, int]) -> Bonds:

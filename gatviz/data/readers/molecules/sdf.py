@@ -9,7 +9,10 @@ from gatviz.data.readers.molecules.structures import parse_mol_block
 
 _COUNTS_LINE = re.compile(r"^[ \d]{6}.*V[23]000\s*$", re.IGNORECASE)
 # A value runs to a blank line or the next heading. It may itself start with ">", as a bound does.
-_FIELD = re.compile(r"^>[^<\n]*<(.+)>.*\n((?:(?!>[^<\n]*<.+>).+\n?)*)", re.MULTILINE)
+# A bound that looks like a heading is told from one by having no value below it.
+_FIELD = re.compile(
+    r"^>[^<\n]*<(.+)>.*\n(> ?\d.*$(?!\n.)|(?:(?!>[^<\n]*<.+>).+\n?)*)", re.MULTILINE
+)
 
 
 def read_blocks(text: str) -> Iterator[Record]:

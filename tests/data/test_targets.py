@@ -95,6 +95,9 @@ def test_units_in_cells_are_converted():
         ("4 x 10^-3 μM", 4, 4),
         ("6 nm", 6, 6),
         ("6.5 (n=3)", 6.5, 6.5),
+        ("3.5 (0.2)", 3.5, 3.5),
+        ("3.5 (2.1–4.4) nM", 3.5, 3.5),
+        ("1.5*", 1.5, 1.5),
         ("inactive", -INF, INF),
         ("5 %", -INF, INF),
     ],
@@ -116,6 +119,33 @@ def test_rows_that_cannot_be_used_are_named():
     assert "cannot be converted to nM, and are left out: m1 (50 %)" in notes
     assert "no logarithm, and are left out: m3 (0)" in notes
     assert "Ki (15), Inhibition (1)" in notes
+
+
+@pytest.mark.parametrize(("unit", "sign"), [("conc_unit", "censored"), ("Result Units", "flag")])
+def test_units_and_relations_are_known_by_their_values(unit, sign):
+    columns = {"IC50": [1.5, 2.5, 3.5], unit: ["nM", "uM", "nM"], sign: "==>", "MW": [1.1, 2, 4]}
+    data = with_target(table(columns), "IC50", "linear")
+    assert data.bounds[:, 0].tolist() == [[1.5, 1.5], [2500, 2500], [3.5, INF]]
+    other = with_target(table(columns), "MW")
+    assert values(other) == near([1.1, 2, 4])
+    assert sum("is not applied" in note for note in other.notes) == 2
+
+
+def test_the_unit_of_another_column_is_left_to_it():
+    data = table({"IC50": [1.5, 2.5, 3.5], "dose": [1, 5, 5], "dose_unit": ["nM", "uM", "nM"]})
+    assert values(with_target(data, "IC50")) == [1.5, 2.5, 3.5]
+
+
+def test_a_word_that_outnumbers_the_measurements_makes_no_classes():
+    data = with_target(table({"y": ["inactive"] * 9 + [0.5, 1.5, 2.5, 3.5]}), "y")
+    assert values(data) == near([math.nan] * 9 + [0.5, 1.5, 2.5, 3.5])
+    assert any("9 value(s) such as 'inactive'" in note for note in data.notes)
+
+
+def test_zeros_that_keep_a_scale_linear_are_remarked_on():
+    data = with_target(table({"AC50 (uM)": [0, 0, 0.015, 1.5, 1500]}))
+    assert data.task.unit == "µM"
+    assert any("2 of its 5 values are 0 or less" in note for note in data.notes)
 
 
 def test_a_relation_column_bounds_only_its_own_values():
@@ -151,6 +181,7 @@ def test_a_quantity_gets_its_unit_and_scale(name, cells, unit):
         ("+ -", "- +"),
         ("EU AS NA", "AS EU NA"),
         ("yes no NA", "no yes"),
+        ("yes no untested", "no yes"),
         ("red blue -", "blue red"),
         ("1st 2nd 3rd", "1st 2nd 3rd"),
         ("<18 18-65 >65", "18-65 <18 >65"),
@@ -195,7 +226,7 @@ def test_columns_that_cannot_be_learned_are_refused():
         (["a", "d"], "both yes and no"),
         (["b", "crippen"], "only alone"),
         ([], "empty"),
-        ("d", "1 different value"),
+        ("d", "holds only '1'"),
         ("e", "nothing to learn"),
     ]:
         with pytest.raises(GatvizError, match=cause):
@@ -217,7 +248,7 @@ def test_data_is_labelled_as_a_stored_task_says():
 
 def test_a_split_column_is_the_default_and_is_completed():
     data = table({"y": np.arange(30) / 7, "set": ["train"] * 25 + ["test"] * 5})
-    data = with_target(replace(data, split_column="set"))
+    data = with_target(data.with_file(split_column="set"))
     train, val, test = (part.tolist() for part in data.splits[make_plan(data).split])
     assert test == [*range(25, 30)]
     assert val and sorted(train + val) == [*range(25)]

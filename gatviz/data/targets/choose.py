@@ -20,7 +20,13 @@ from gatviz.data.targets.classes import MAX_CLASSES, read_classes, yes_or_no
 from gatviz.data.targets.computed import ATOM_TARGETS, COMMUNITIES, atom_labels, communities
 from gatviz.data.targets.labelling import as_classes, as_quantities, as_yes_or_no, with_split
 from gatviz.data.targets.measurements import MAX_NUMBERED_CLASSES, is_measured
-from gatviz.data.targets.quantities import Quantity, on_log_scale, plain_quantity, read_quantity
+from gatviz.data.targets.quantities import (
+    Quantity,
+    on_fitting_scale,
+    on_log_scale,
+    plain_quantity,
+    read_quantity,
+)
 
 # "log" and "linear" are a quantity on that scale; "regression" leaves the scale to the evidence.
 KINDS = ("regression", "classes", "log", "linear")
@@ -187,10 +193,17 @@ def _is_classes(data: Dataset, name: str, kind: str | None, among_several: bool)
 
 def _classified(data: Dataset, name: str, column: Sequence[str]) -> Dataset:
     classes = read_classes(column, name)
-    if not 2 <= len(classes.names) <= MAX_CLASSES:
+    if len(classes.names) < 2:
+        held = f"only {classes.names[0]!r}" if classes.names else "no values"
         raise GatvizError(
-            f"The column {name!r} has {len(classes.names):,} different value(s), and classes need "
-            f"from 2 to {MAX_CLASSES}. Choose another target."
+            f"The column {name!r} holds {held}, so there is nothing to learn. Choose another "
+            "target."
+        )
+    if len(classes.names) > MAX_CLASSES:
+        raise GatvizError(
+            f"The column {name!r} has {len(classes.names):,} different values, such as "
+            f"{listed(classes.names, 2)}, and the limit is {MAX_CLASSES} classes. Choose another "
+            "target, or write a quantity as plain numbers."
         )
     codes = torch.from_numpy(classes.codes(classes.names))
     ranked = len(classes.names) == 2 and codes[codes >= 0].bincount().min() >= MIN_CLASS_FOR_AUC
@@ -219,8 +232,8 @@ def _check_yes_or_no(data: Dataset, names: Sequence[str], counted: list[str]) ->
 
 def _quantity(data: Dataset, name: str, kind: str | None) -> Quantity:
     quantity = read_quantity(data, name)
-    if kind == "log" or (kind != "linear" and quantity.needs_log):
-        quantity = on_log_scale(data, quantity)
+    if kind != "linear":
+        quantity = (on_log_scale if kind == "log" else on_fitting_scale)(data, quantity)
     if len(np.unique(quantity.stated)) < 2:
         raise GatvizError(
             f"The column {name!r} has fewer than 2 different values, so there is nothing to "

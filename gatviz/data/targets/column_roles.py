@@ -1,12 +1,14 @@
 """What a file's columns are for: measuring, qualifying a measurement, numbering or drawing."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gatviz.core.levels import NODE
 from gatviz.data.dataset import Dataset
+from gatviz.data.readers.tables.numbers import is_missing
 from gatviz.data.targets.measurements import is_measured, relation
-from gatviz.data.targets.units import header_unit
+from gatviz.data.targets.units import header_unit, is_known, unit_named
 
 SAMPLE = 1000
 _QUALIFIERS = {
@@ -15,6 +17,7 @@ _QUALIFIERS = {
     "type": {"type"},
 }
 _VALUE = {"value", "values", "val"}
+_ACTIVITY = {"activity", "result"}
 _POTENCY = re.compile(r"[a-z]{2}(50|90)|ki|kd|mic|potency|conc|concentration")
 _LOGARITHM = re.compile(r"p([a-z]{2}(50|90)|ki|kd|ka|mic|chembl)|(neg|c|a|x)?log.*|ln")
 _IDS = {"id", "ids", "idx", "index", "cid", "sid", "row", "no", "nr", "num", "number", "serial"}
@@ -31,26 +34,54 @@ class Qualifiers(NamedTuple):
 
 def qualifiers(data: Dataset, name: str) -> Qualifiers:
     """`Standard Units` goes with `Standard Value`; a bare `Units`, with the one measurement."""
-    stem, found = _words(header_unit(name, True)[0]) - _VALUE, dict.fromkeys(_QUALIFIERS, "")
+    found = dict.fromkeys(_QUALIFIERS, "")
     for role in _QUALIFIERS:
-        stems = qualifying(data, role)
-        own = [other for other, words in stems.items() if words == stem]
-        bare = [other for other, words in stems.items() if not words]
-        if not own and bare and role != "type" and _only_measurement(data) == name:
-            own = bare
+        own = [other for other, words in qualifying(data, role).items() if words == _stem(name)]
+        if not own and role != "type":
+            own = _adopted(data, name, unowned(data, role))
         found[role] = own[0] if own else ""
     return Qualifiers(**found)
 
 
 def qualifying(data: Dataset, role: str) -> dict[str, set[str]]:
-    """The columns that have this role, each with the other words of its header."""
-    named = {n: _words(n) - _VALUE for n in data.columns if _words(n) & _QUALIFIERS[role]}
+    """The columns with this role, by header or by values, each with its header's other words."""
     return {
-        name: words - _QUALIFIERS[role]
-        for name, words in named.items()
-        if not is_measured(sample := data.columns[name][:SAMPLE])
-        and (role != "relation" or 2 * sum(relation(t) is None for t in sample) < len(sample))
+        name: _words(name) - _VALUE - _QUALIFIERS[role]
+        for name, column in data.columns.items()
+        if _qualifies(role, bool(_words(name) & _QUALIFIERS[role]), column[:SAMPLE])
     }
+
+
+def unowned(data: Dataset, role: str) -> dict[str, set[str]]:
+    """Those whose header points to no other column."""
+    found = qualifying(data, role)
+    taken = {*qualifying(data, "relation"), *qualifying(data, "unit")} if found else set()
+    stems = [_stem(name) for name in data.columns if found and name not in taken]
+    return {name: words for name, words in found.items() if not words or words not in stems}
+
+
+def _qualifies(role: str, named: bool, sample: Sequence[str]) -> bool:
+    if named:
+        odd = 2 * sum(relation(text) is None for text in sample) >= len(sample)
+        return not is_measured(sample) and not (role == "relation" and odd)
+    given = {text for text in set(sample) if not is_missing(text)}
+    if role == "relation":
+        return any(map(relation, given)) and None not in map(relation, given)
+    # Single letters, such as M and K, are as often classes.
+    units = role == "unit" and all(is_known(unit_named(text)) for text in given)
+    return units and any(len(text) > 1 for text in given)
+
+
+def _adopted(data: Dataset, name: str, free: dict[str, set[str]]) -> list[str]:
+    """One under another name, such as `conc_unit`, goes only with an activity."""
+    bare = [other for other, words in free.items() if not words]
+    activity = names_potency(name) or _stem(name) <= _ACTIVITY
+    found = bare or (list(free) if activity and len(free) == 1 else [])
+    return found if found and _only_measurement(data) == name else []
+
+
+def _stem(name: str) -> set[str]:
+    return _words(header_unit(name, True)[0]) - _VALUE
 
 
 def names_potency(name: str) -> bool:
@@ -86,7 +117,7 @@ def _only_measurement(data: Dataset) -> str | None:
         for name, column in data.columns.items()
         if is_measured(column[:SAMPLE]) and not is_identifier(data, name)
     ]
-    values = [name for name in measured if _words(name) <= {*_VALUE, "activity", "result"}]
+    values = [name for name in measured if _words(name) <= _VALUE | _ACTIVITY]
     likely = values or list(filter(names_potency, measured)) or measured
     return likely[0] if len(likely) == 1 else None
 

@@ -19,11 +19,16 @@ MAX_NUMBERED_CLASSES = 10
 _LONGEST = 60
 _NUMBER = r"[-+−–]?[.,]?\d(?:[\d.,'’\xa0\u202f]|(?<=\d) (?=\d{3}))*(?:[eE][-+−]?\d+)?"
 _UNIT = r"(?:[^\W\d]|[%°])[^±+()]*?"
+# An error after ±, or an error or an interval in brackets.
+_SPREAD = (
+    rf"\(?(?:±|\+/?[-−])\s*{_NUMBER}%?\)?|[(\[]{_NUMBER}(?:\s*(?:[-–;,]|to)\s*{_NUMBER})?[)\]]"
+)
 _CELL = re.compile(
     rf"(?P<relation>{'|'.join(map(re.escape, RELATIONS))})\s*(?P<number>{_NUMBER})"
     r"(?:\s*[x×*]\s*10\^?(?P<power>[-+−]?\d+))?"
     rf"(?:\s*(?:-|–|to)\s*(?P<upper>{_NUMBER}))?(?P<before>\s*{_UNIT})??"
-    rf"(?:\s*\(?(?:±|\+/?[-−])\s*{_NUMBER}%?\)?(?P<after>\s*{_UNIT})?)?(?:\s*\(n\s*=\s*\d+\))?"
+    rf"(?:\s*(?:{_SPREAD})(?P<after>\s*{_UNIT})?)?(?:\s*\(n\s*=\s*\d+\))?"
+    r"\s*[*†‡]*"  # footnote marks
 )
 
 
@@ -53,7 +58,10 @@ def relation(text: str) -> int | None:
 
 
 def is_measured(column: Sequence[str]) -> bool:
-    """Whether most of a column is measurements. Bands such as `<18` and `18–65` are classes."""
+    """Whether most of a column's cells, or of its different values, are measurements.
+
+    Bands such as `<18` and `18–65` are classes.
+    """
     if is_numeric(column):
         return True
     cells = {text: cell for text in set(column) if (cell := measurement(text)) and not cell.upper}
@@ -64,7 +72,11 @@ def is_measured(column: Sequence[str]) -> bool:
     cells = {text: cell for text, cell in cells.items() if cell.unit in units}
     given = [text for text in column if not is_missing(text)]
     exact = sum(not cell.side for cell in cells.values())
-    return exact > 1 and 2 * sum(text in cells for text in given) > len(given)
+    measured = sum(text in cells for text in given)
+    # A word such as "inactive" can outnumber the measurements, which then seldom repeat.
+    one_off = exact > 2 and 2 * len(cells) > measured and not all(map(str.isdigit, cells))
+    varied = (one_off or exact > MAX_NUMBERED_CLASSES) and 3 * len(cells) > 2 * len(set(given))
+    return varied or (exact > 1 and 2 * measured > len(given))
 
 
 def _is_unit(written: str, numbers: set[str]) -> bool:

@@ -10,7 +10,13 @@ from gatviz.core.wording import listed
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.tables.numbers import is_missing, parse_numbers
 from gatviz.data.targets import units
-from gatviz.data.targets.column_roles import names_logarithm, names_potency, qualifiers, qualifying
+from gatviz.data.targets.column_roles import (
+    Qualifiers,
+    names_logarithm,
+    names_potency,
+    qualifiers,
+    unowned,
+)
 from gatviz.data.targets.measurements import Measurement, measurement, relation
 
 # A concentration is learned on a log scale if its largest value is this many times its smallest,
@@ -47,9 +53,9 @@ class Quantity:
         return len(self.stated) - int(np.isfinite(self.exact).sum())
 
     @property
-    def needs_log(self) -> bool:
+    def spans_orders(self) -> bool:
         positive = self.stated[self.stated > 0]
-        if not self.concentration or len(positive) <= (1 - MAX_WITHOUT_LOG) * len(self.stated):
+        if not self.concentration or not len(positive):
             return False
         # The margin keeps rounding in a change of unit from deciding.
         return bool(positive.max() / positive.min() > LOG_SPAN * (1 - 1e-9))
@@ -91,9 +97,23 @@ def read_quantity(data: Dataset, name: str, unit: str | None = None) -> Quantity
         )
     concentration = units.is_concentration(unit) or (potency and not unit)
     concentration &= not names_logarithm(name)
-    notes += _unclaimed(data, name, sources)
+    notes += _unclaimed(data, name, beside)
     converted = _with_gaps(bounds * factors[:, None])
     return Quantity(name, converted, unit, concentration=concentration, notes=tuple(notes))
+
+
+def on_fitting_scale(data: Dataset, quantity: Quantity) -> Quantity:
+    if not quantity.spans_orders:
+        return quantity
+    lost, count = int((quantity.stated <= 0).sum()), len(quantity.stated)
+    if lost < MAX_WITHOUT_LOG * count:
+        return on_log_scale(data, quantity)
+    note = (
+        f"{quantity.name!r} spans orders of magnitude, but stays on a linear scale, since {lost:,} "
+        f"of its {count:,} values are 0 or less. If those mark no result, learn its logarithm, "
+        "which leaves them out."
+    )
+    return replace(quantity, notes=(*quantity.notes, note))
 
 
 def on_log_scale(data: Dataset, quantity: Quantity) -> Quantity:
@@ -172,14 +192,14 @@ def _molecular_weight(data: Dataset, row: int) -> float:
     return (MolWt(data.molecules[row]) or np.nan) if data.molecules else np.nan
 
 
-def _unclaimed(data: Dataset, name: str, used: list[str]) -> list[str]:
-    """A note on each bare `Relation` or `Units` column that no column is known to own."""
-    bare = [n for role in ("relation", "unit") for n, s in qualifying(data, role).items() if not s]
+def _unclaimed(data: Dataset, name: str, beside: Qualifiers) -> list[str]:
+    """A note on each column of relations or units that no column is known to own."""
     return [
         f"The column {other!r} is not applied to {name!r}. If it belongs to it, rename it "
-        f"{f'{name} {other}'!r}."
-        for other in bare
-        if not used
+        f"{f'{name} {role}'!r}."
+        for role in ("relation", "unit")
+        if not getattr(beside, role)
+        for other in unowned(data, role)
     ]
 
 

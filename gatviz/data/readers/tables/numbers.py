@@ -1,13 +1,16 @@
 """Numbers as people write them. A column is read as a whole, so one convention holds in it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from gatviz.core.errors import GatvizError
 
-_MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "nd", "n.d.", "-", "--", "?"))
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "nd", "n.d.", "-", "--", "?"}
+_MISSING |= {"n.a.", "n.t.", "n/d", "untested"}
+_MISSING |= {f"not {done}" for done in ("tested", "determined", "measured", "available")}
 _FULL_WIDTH = dict(zip("．，－＋", ".,-+", strict=True))
 _TIDY = str.maketrans({"−": "-", "–": "-", **_FULL_WIDTH, **dict.fromkeys("\xa0\u202f'’", None)})
 _EXPONENT = r"([eE][-+]?\d+)?%?"
@@ -27,8 +30,8 @@ def looks_numeric(text: str) -> bool:
 
 def is_numeric(column: Sequence[str]) -> bool:
     """Whether most of what a column holds is numbers."""
-    given = [text for text in column if not is_missing(text)]
-    return 2 * sum(map(looks_numeric, given)) > len(given)
+    given = {text: count for text, count in Counter(column).items() if not is_missing(text)}
+    return 2 * sum(n for text, n in given.items() if looks_numeric(text)) > sum(given.values())
 
 
 def parse_numbers(column: Sequence[str], name: str) -> tuple[np.ndarray, list[str]]:

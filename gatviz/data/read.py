@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from rdkit import Chem
 
 from gatviz.core.errors import GatvizError
 from gatviz.core.progress import Progress
+from gatviz.core.wording import counted
 from gatviz.data.dataset import Dataset, find_column
 from gatviz.data.graphs.from_file import graph_dataset
 from gatviz.data.molecules.from_records import TYPED, gather
@@ -117,6 +119,8 @@ def _dataset(
             _join(found, [nodes] if isinstance(nodes, Table) else node_tables(nodes), options)
         if named is not None and not any(each.holds == "nodes" for each in found.previews):
             found.name_column = named and find_column(found.attributes, named)
+        if isinstance(nodes, Upload) and nodes.ending == ".content" and not options.features:
+            options = replace(options, features=_word_columns(found))
         data = graph_dataset(found, name, options)
     elif nodes or options.for_graphs:
         raise GatvizError(f"{name} holds molecules, so the options for graphs do not apply.")
@@ -139,6 +143,18 @@ def _join(graph: RawGraph, tables: list[Table], options: ReadOptions) -> None:
     add_node_table(graph, table, ReadOptions(options.columns))
 
 
+def _word_columns(graph: RawGraph) -> tuple[str, ...]:
+    """A `.content` file has a paper's id, a 0 or 1 for each word, and its class."""
+    names = list(graph.attributes)
+    words = [n for n in names[:-1] if set(graph.attributes[n].values()) <= {"0", "1", "0.0", "1.0"}]
+    if words:
+        graph.notes.append(
+            f"The {counted(len(words), 'column')} of 0 and 1 in the node table are the features, "
+            f"and its last column, {names[-1]!r}, is the target, unless you choose others."
+        )
+    return tuple(words)
+
+
 def _from_object(source: Any, options: ReadOptions) -> tuple[Records | RawGraph, str]:
     if _is_a(source, "pandas", "DataFrame"):
         headed = replace(options, header=True)
@@ -154,7 +170,10 @@ def _from_object(source: Any, options: ReadOptions) -> tuple[Records | RawGraph,
             "source must be a file's path, SMILES, a list of SMILES or RDKit molecules, a "
             f"DataFrame or a networkx graph, not {type(source).__name__}."
         )
-    return Records(read_items(source)), "molecules"
+    items = iter(source)
+    if not (first := list(islice(items, 1))):
+        raise GatvizError("source is empty. Give it SMILES or RDKit molecules.")
+    return Records(read_items(chain(first, items))), "molecules"
 
 
 def _is_a(value: object, library: str, kind: str) -> bool:

@@ -88,9 +88,9 @@ def test_edge_lists_in_random_layouts(header, most_questions):
         order = rng.sample(list(columns), len(columns))
         rows = [order] * header + list(zip(*map(columns.get, order), strict=True))
         text = written(rows, rng)
-        assert edge_evidence(table(text, "a.csv")), seed
+        assert edge_evidence(table(text)), seed
         try:
-            graph = read(text, name="a.csv")
+            graph = read(text)
         except Question:
             asked += 1
             continue

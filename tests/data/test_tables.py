@@ -194,7 +194,7 @@ def test_r_writes_no_title_above_its_row_names():
     ("value", "kind"), [("LFQSCWFLJHTTHZ-UHFFFAOYSA-N", "an InChIKey"), ("64-17-5", "a CAS number")]
 )
 def test_identifiers_are_refused_as_what_they_are(value, kind):
-    with pytest.raises(Question, match=f"'key' is {kind}"):
+    with pytest.raises(GatvizError, match=f"'key' is {kind}"):
         read("a.csv", f"key,logS\n{value},1.1\n")
 
 
@@ -250,11 +250,10 @@ def test_measurements_alone_are_asked_about():
 DATA = [["name", "smiles"], ["m1", "CCO"]]
 
 
-def test_equally_good_sheets_are_pointed_out():
+def test_equally_good_sheets_are_asked_about():
     book = workbook(["Old"], Old=DATA, Train=DATA, Test=[DATA[0], ["m2", "CCN"]])
-    found = read("a.xlsx", book)
-    assert (found.preview.sheet, found.preview.sheets) == ("Train", ("Old", "Train", "Test"))
-    assert "'Test' would fit as well" in found.notes[0]
+    with pytest.raises(GatvizError, match=r"Give sheet='Train' \(2 rows\) or sheet='Test'"):
+        read("a.xlsx", book)
     assert rows_of("a.xlsx", book, sheet="test") == [("CCN", "m2", {})]
     with pytest.raises(GatvizError, match="Choose from 'Old', 'Train', 'Test'"):
         pick_sheet(tables_of(upload("a.xlsx", book)), "Valid")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gatviz.core.errors import GatvizError
-from gatviz.core.wording import listed
+from gatviz.core.wording import counted, listed
 from gatviz.data.readers.graph_tables.layouts import (
     add_node_table,
     edge_evidence,
@@ -19,6 +19,7 @@ from gatviz.data.readers.molecules.smiles_lines import opens_with_structures, re
 from gatviz.data.readers.molecules.structure_column import find_structures, first_row, holds_any
 from gatviz.data.readers.molecules.structures import identifier_kind
 from gatviz.data.readers.options import Question, ReadOptions
+from gatviz.data.readers.tables.numbers import is_numeric
 from gatviz.data.readers.tables.table import Table, find_name, pick_sheet, tables_of
 from gatviz.data.readers.upload import Upload
 
@@ -47,11 +48,14 @@ def read_smiles_file(upload: Upload, options: ReadOptions) -> Records:
 
 
 def read_tables(tables: Sequence[Table], name: str, options: ReadOptions) -> Records | RawGraph:
-    """Of several sheets, the one with the best evidence, and the first of equals."""
+    """Of several sheets, the one with the best evidence."""
     choices = [pick_sheet(tables, options.sheet)] if options.sheet else list(tables)
     ranks = [_rank(table, options) for table in choices]
     table, evidence = choices[ranks.index(max(ranks))], max(ranks)[-1]
-    equals = [t for t, rank in zip(choices, ranks, strict=True) if rank == max(ranks)][1:]
+    equals = [t for t, rank in zip(choices, ranks, strict=True) if rank == max(ranks)]
+    # Values alone do not tell a sheet of edges from its sheet of nodes, until the edges are read.
+    if evidence > SHARED_VALUES:
+        _check_one_sheet(equals)
     others = [other for other in tables if other is not table]
     if options.header is None:
         options = replace(options, header=table.header)
@@ -61,9 +65,10 @@ def read_tables(tables: Sequence[Table], name: str, options: ReadOptions) -> Rec
             add_node_table(graph, nodes, replace(options, header=None))
             graph.notes.append(f"The sheet {nodes.sheet!r} was read as the node table.")
             others = [other for other in others if other is not nodes]
-        graph.notes[:0] = [*_sheet_note(table, others, equals), *table.notes()]
+        _check_one_sheet([each for each in equals if each is not nodes])
+        graph.notes[:0] = _sheet_note(table, others)
         return graph
-    notes = [*_sheet_note(table, others, equals), *table.notes()]
+    notes = [*_sheet_note(table, others), *table.notes()]
     return _with_notes(_read_molecules(table, name, options), notes)
 
 
@@ -126,16 +131,20 @@ def _node_sheet(graph: RawGraph, sheets: Sequence[Table]) -> Table | None:
     return next((table for table in tables if names_nodes(graph, table)), None)
 
 
-def _sheet_note(table: Table, others: Sequence[Table], equals: Sequence[Table]) -> list[str]:
-    if not others:
-        return []
-    hidden = "hidden " if table.hidden else ""
-    note = (
-        f"The {hidden}sheet {table.sheet!r} was read, and not {listed([t.sheet for t in others])}."
-    )
-    if equals := [equal for equal in equals if any(equal is other for other in others)]:
-        note += f" {listed([t.sheet for t in equals])} would fit as well: choose the sheet to read."
-    return [note]
+def _check_one_sheet(equals: Sequence[Table]) -> None:
+    if len(equals) > 1:
+        preview = equals[0].preview("", *first_row(equals[0].head, True), {})
+        raise Question(
+            f"Each of the sheets {listed([table.sheet for table in equals])} could be the data.",
+            "sheet",
+            replace(preview, sheet=""),
+            answers={table.sheet: counted(sum(1 for _ in table), "row") for table in equals},
+        )
+
+
+def _sheet_note(table: Table, others: Sequence[Table]) -> list[str]:
+    hidden, names = "hidden " * table.hidden, listed([other.sheet for other in others])
+    return [f"The {hidden}sheet {table.sheet!r} was read, and not {names}."] * bool(others)
 
 
 def _read_molecules(table: Table, name: str, options: ReadOptions) -> Records:
@@ -145,12 +154,22 @@ def _read_molecules(table: Table, name: str, options: ReadOptions) -> Records:
     if found is None:
         preview = table.preview("", *first_row(table.head, options.header is not False), {})
         problem = " ".join([_why_neither(name, table, preview.columns), *table.notes()])
+        if not _has_choice(table, len(preview.columns)):
+            raise GatvizError(problem)
         raise Question(problem, "columns", preview, roles=("smiles",))
     return read_table(table, found, options)
 
 
 def _with_notes(found: Records, notes: Sequence[str]) -> Records:
     return found._replace(notes=[*notes, *found.notes])
+
+
+def _has_choice(table: Table, width: int) -> bool:
+    """Whether naming columns, or a sheet, could help."""
+    columns = [[row.cell(k) for row in table.head[1:]] for k in range(width)]
+    others = [cells for cells in columns if not any(map(identifier_kind, cells))]
+    only_identifiers = len(others) == width - 1 and all(map(is_numeric, others))
+    return len(table.sheets) > 1 or (width > 1 and not only_identifiers)
 
 
 def _why_neither(name: str, table: Table, columns: Sequence[str]) -> str:

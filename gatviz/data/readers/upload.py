@@ -2,7 +2,9 @@
 
 import gzip
 import io
+import logging
 import os
+import re
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +14,8 @@ from gatviz.core.errors import GatvizError
 
 MAX_MEGABYTES = 100
 MAX_UNPACKED_MEGABYTES = 300
+# Without a handler, what the decoder logs is printed to the console.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Upload:
     @property
     def ending(self) -> str:
         """What gives the format: `.sdf` for `a.SDF.gz`."""
+        if self.name.startswith("out.") and re.match(rb"% *(a?sym|bip)\b", self.content):
+            return ".edges"  # KONECT puts the network's name where the ending goes.
         return Path(self.name.lower().removesuffix(".gz")).suffix
 
     @cached_property

@@ -14,6 +14,7 @@ from gatviz.data.readers.tables.table import Row
 
 Pair = tuple[int, int]
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d{1,4}[/.-]\d\d?[/.-]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?")
+_YEAR = re.compile(r"(18|19|20)\d\d")
 _MOST_CANDIDATES = 30
 _MOST_COMPARED_ROWS = 50_000
 # How many times better than the next the best pair must be, and the least that numbers must share.
@@ -43,7 +44,7 @@ def find_ends(body: Body, given: Sequence[int], taken: Iterable[int]) -> Pair | 
     free = set(range(len(body.names))).difference(taken)
     named = [pair for pair in named_ends(body) if set(given) <= set(pair) <= free]
     if named:
-        return named[0] if len(named) == 1 and not _source_is_provenance(body, named[0]) else None
+        return _checked_by_values(body, named[0], free, given) if len(named) == 1 else None
     filled = [k for k in sorted(free) if any(row.cell(k) for row in body.sample)]
     options = sorted({*given, *(k for k in _candidates(body) if k in free)})
     for two in (filled, options):
@@ -51,7 +52,8 @@ def find_ends(body: Body, given: Sequence[int], taken: Iterable[int]) -> Pair | 
             return two[0], two[1]
     if len(options) > _MOST_CANDIDATES:
         return None
-    return _sharing_pair(_columns(body, options), given)
+    columns = _columns(body, options)
+    return _sharing_pair(columns, given) or _two_kinds_of_name(columns, given)
 
 
 def values_suggest_edges(body: Body) -> bool:
@@ -80,6 +82,34 @@ def _is_start_and_end(body: Body, pair: Pair) -> bool:
     """`from` and `to` can bound a period."""
     dates = all(_DATE.fullmatch(row.cell(pair[0])) for row in body.sample[:20])
     return dates and bool(body.sample) and len(body.names) > 3
+
+
+def _checked_by_values(
+    body: Body, named: Pair, free: set[int], given: Sequence[int]
+) -> Pair | None:
+    """The pair that the header names, unless its words can mean something else and the values of
+    another pair make a better graph."""
+    others = [k for k in _candidates(body) if k in free and k not in named][:_MOST_CANDIDATES]
+    if not others:
+        return named
+    columns = _columns(body.sample, sorted([*named, *others]))
+    ends = [columns[k] for k in named]
+    period = all(edge_words.heads_period(body.heading(k)) and columns[k].whole for k in named)
+    if _overlap(*ends) and not period:
+        return named
+    # `from_name` only says more about `from`.
+    end_words = set(edge_words.words(" ".join(map(body.heading, named))))
+    others = [k for k in others if end_words.isdisjoint(edge_words.words(body.heading(k)))]
+    rivals = {k: columns[k] for k in sorted(others if period else [*named, *others])}
+    if rival := _sharing_pair(rivals, given):
+        one, other = (columns[k] for k in rival)
+        gain = _simplicity(one, other) - _simplicity(*ends)
+        if not one.whole and gain >= 0:
+            return rival if gain else None
+        if gain > 0.1 and _simplicity(one, other) == 1:
+            return None
+    years = period and all(_YEAR.fullmatch(value) for end in ends for value in end.values)
+    return None if (years and len(others) > 1) or _source_is_provenance(body, named) else named
 
 
 def _source_is_provenance(body: Body, pair: Pair) -> bool:
@@ -184,11 +214,25 @@ def _without_row_numbers(
     """A count can be a tree's nodes, so it is set aside only for a flawless pair of others."""
     counts = {k for k, column in columns.items() if column.is_key and counts_up(column.cells)}
     others = {pair: score for pair, score in scores.items() if not counts.intersection(pair)}
-    flawless = any(
-        score > 0.5 and len(columns[a].cells) >= 12 and _simplicity(columns[a], columns[b]) == 1
-        for (a, b), score in (others.items() if counts else ())
+    rows = len(next(iter(columns.values())).cells) if counts else 0
+    # The more rows there are, the less likely it is that a pair is flawless by chance.
+    least = 0.5 if rows < 50 else _LEAST_OVERLAP
+    flawless = rows >= 12 and any(
+        score > least and _simplicity(columns[a], columns[b]) == 1
+        for (a, b), score in others.items()
     )
     return others if flawless else scores
+
+
+def _two_kinds_of_name(columns: dict[int, Column], given: Sequence[int]) -> Pair | None:
+    """The only two columns of names, if they make a flawless graph and no numbers do."""
+    named = [k for k, column in columns.items() if not column.whole]
+    if len(named) != 2 or not set(given) <= set(named) or any(columns[k].is_key for k in named):
+        return None
+    numbers = [column for column in columns.values() if column.whole and not column.is_key]
+    if any(_overlap(*pair) and _simplicity(*pair) == 1 for pair in combinations(numbers, 2)):
+        return None
+    return (named[0], named[1]) if _simplicity(*(columns[k] for k in named)) == 1 else None
 
 
 def _has_rival(best: Pair, columns: dict[int, Column]) -> bool:

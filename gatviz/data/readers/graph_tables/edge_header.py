@@ -16,6 +16,7 @@ from gatviz.data.readers.tables.table import Row, Table, column_names
 
 _SAMPLE_CELLS = 200_000
 _MOST_TITLE_ROWS = 30
+_LEAST_TELLING_ROWS = 20
 _PREVIEW_COLUMNS = 50
 
 
@@ -79,6 +80,15 @@ def header_question(body: Body, layout: str = "edges") -> Question:
     )
 
 
+def first_edge_note(body: Body) -> list[str]:
+    first = body.table.head[body.top]
+    numbered = first.cells == [str(k) for k in range(len(first.cells))]
+    if body.has_header or not numbered or body.table.separator == " ":
+        return []
+    place = body.table.place(first).capitalize()
+    return [f"{place} ({listed(first.cells, 3)}) was read as an edge, and not as pandas' header."]
+
+
 def words_over_numbers(first: Row, rest: Sequence[Row]) -> bool:
     """Whether a column of numbers or dates opens with a word."""
     for k, cell in enumerate(first.cells):
@@ -131,7 +141,7 @@ def _is_header(body: Body) -> bool | None:
     filled = [node_id(cell) for cell in first.cells if cell]
     later = {node_id(cell) for row in body.sample for cell in set(row.cells)}
     if filled == [str(k) for k in range(len(filled))] and rest:
-        return _is_pandas_header(first, rest, later)
+        return _is_pandas_header(body, first, rest, later)
     if words_over_numbers(first, rest):
         return None if any(is_whole(cell) and cell in later for cell in filled) else True
     if _states_sizes(body, first):
@@ -166,13 +176,22 @@ def _shape(cell: str) -> str:
     return re.sub(r"\d+", "0", cell)
 
 
-def _is_pandas_header(first: Row, rest: list[Row], later: set[str]) -> bool | None:
+def _is_pandas_header(body: Body, first: Row, rest: list[Row], later: set[str]) -> bool | None:
     """For a first row of `0, 1`, which is also the commonest first edge."""
     if not first.cells[0] and all(row.cell(0) for row in rest):
         return True
     for k, cell in enumerate(first.cells):
         if cell.isdecimal() and not any(row.cell(k).isdecimal() or not row.cell(k) for row in rest):
             return True
-    if later & {"0", "1"}:
+    if not later & {"0", "1"}:
+        return None if "2" in later and all(map(is_whole, later - {""})) else True
+    edges = [(node_id(row.cell(0)), node_id(row.cell(1))) for row in body.sample]
+    if body.table.separator == " " or len(edges) < _LEAST_TELLING_ROWS:
         return False
-    return None if "2" in later and all(map(is_whole, later - {""})) else True
+    if ("0", "1") in edges:
+        return len(set(edges)) == len(edges)
+    # As an edge, it would open a path, or lead on to the other edges of node 0 or 1.
+    if edges[:2] == [("1", "2"), ("2", "3")] or edges[0] in (("1", "0"), ("2", "1")):
+        return False
+    leads_on = {"0", "1"}.intersection(edges[0]) and any("0" in edge for edge in edges)
+    return False if leads_on else None

@@ -9,8 +9,9 @@ from gatviz.core.wording import counted, listed
 from gatviz.data.dataset import Skipped, find_column
 from gatviz.data.readers.graph_tables import edge_words
 from gatviz.data.readers.graph_tables.edge_ends import find_ends, named_ends
-from gatviz.data.readers.graph_tables.edge_header import Body
+from gatviz.data.readers.graph_tables.edge_header import Body, first_edge_note
 from gatviz.data.readers.graph_tables.node_ids import counts_up, is_whole, node_id, respellings
+from gatviz.data.readers.graph_tables.node_kinds import node_kinds
 from gatviz.data.readers.graphs.raw_graph import RawGraph
 from gatviz.data.readers.options import Question, ReadOptions
 from gatviz.data.readers.tables.numbers import is_missing, is_numeric
@@ -24,6 +25,7 @@ _NETWORKX_WEIGHT = re.compile(r"\{.*'weight': (?:np\.\w+\()?([^\s,})]+)")
 
 def read_edge_list(body: Body, options: ReadOptions) -> RawGraph:
     graph = RawGraph(notes=body.table.title_note(body.top))
+    graph.notes += first_edge_note(body) if options.header is None else []
     direction = _direction_column(body)
     roles = _roles(body, options, direction, graph.notes)
     graph.previews.append(body.preview("edges", **roles))
@@ -45,7 +47,7 @@ def read_edge_list(body: Body, options: ReadOptions) -> RawGraph:
         weights.append(_weight_in_braces(row) if in_braces else row.cell(weight))
         directions.append(intern(row.cell(direction).lower()))
         relations.add(row.cell(relation))
-    if kinds := _kinds(body, roles, sources, targets, options.bipartite):
+    if kinds := node_kinds(body, graph.previews[0], sources, targets, options.bipartite):
         sources, targets = (
             [f"{kind} {node_id(end)}" for end in ends]
             for kind, ends in zip(kinds, (sources, targets), strict=True)
@@ -96,7 +98,7 @@ def _roles(body: Body, options: ReadOptions, direction: int | None, notes: list[
         free = []
     numeric = [k for k in free if is_numeric([row.cell(k) for row in body.sample[:200]])]
     if "weight" not in roles:
-        roles["weight"] = _weight_column(body, numeric, notes)
+        roles["weight"] = _weight_column(body, numeric, roles, notes)
     if "relation" not in roles:
         worded = [k for k in free if k not in numeric]
         named = [k for k in free if edge_words.heads_relation(body.heading(k))]
@@ -144,10 +146,13 @@ def _add_ends(body: Body, roles: Roles, notes: list[str]) -> None:
         notes.append(f"By their values, {one!r} and {other!r} were taken as the ends of an edge.")
 
 
-def _weight_column(body: Body, numeric: list[int], notes: list[str]) -> int | None:
+def _weight_column(body: Body, numeric: list[int], roles: Roles, notes: list[str]) -> int | None:
     named = [k for k in numeric if edge_words.heads_weight(body.heading(k))]
     surest = [k for k in named if re.fullmatch("weights?|combined.score", body.heading(k), re.I)]
-    found = surest or named or [k for k in numeric if _could_be_weights(body, k)]
+    # With no header, only the usual `source target weight` says that numbers are weights.
+    last_end = max(roles[role] or 0 for role in _ROLES[:2])
+    unnamed = [k for k in numeric if (body.header or k > last_end) and _could_be_weights(body, k)]
+    found = surest or named or unnamed
     if len(found) > 1:
         names = listed([body.names[k] for k in found])
         notes.append(f"Each of {names} could be the weight. None is until you choose one.")
@@ -158,9 +163,9 @@ def _weight_column(body: Body, numeric: list[int], notes: list[str]) -> int | No
 
 def _could_be_weights(body: Body, column: int) -> bool:
     cells = [row.cell(column) for row in body.sample[:200]]
-    timestamps = all(re.fullmatch(r"\d{9,13}", cell) for cell in cells)
+    timestamps = all(re.fullmatch(r"\d{9,13}(\.\d+)?", cell) for cell in cells)
     unnamed = body.header is not None and not body.heading(column)
-    headed_otherwise = edge_words.heads_time_or_id(body.heading(column))
+    headed_otherwise = edge_words.heads_no_weight(body.heading(column))
     return not (timestamps or unnamed or headed_otherwise or (counts_up(cells) and len(cells) > 3))
 
 
@@ -175,30 +180,6 @@ def _has_dictionaries(body: Body) -> bool:
 def _weight_in_braces(row: Row) -> str:
     found = _NETWORKX_WEIGHT.search(" ".join(row.cells))
     return found[1] if found else ""
-
-
-def _kinds(
-    body: Body, roles: Roles, sources: list[str], targets: list[str], bipartite: bool | None
-) -> list[str]:
-    """What to call the sources and the targets, if their ids meet though their kinds differ."""
-    headings = [body.heading(roles[role] or 0) for role in _ROLES[:2]]
-    different = edge_words.different_kinds(*headings) if bipartite is None else bipartite
-    if different is False:
-        return []
-    shared = set(map(node_id, set(sources))) & set(map(node_id, set(targets)))
-    # A name in both columns is one thing. Only numbers are given out twice.
-    if not shared or not (bipartite or all(map(is_whole, shared))):
-        return []
-    if different is None:
-        raise Question(
-            f"The id {min(shared)} is in both {headings[0]!r} and {headings[1]!r}, and it is not "
-            "clear whether the two columns hold the same kind of node.",
-            "bipartite",
-            body.preview("edges", **roles),
-            answers={False: "One kind of node", True: "Two kinds, each with its own ids"},
-        )
-    kinds = [edge_words.kind_of(heading) for heading in headings]
-    return kinds if all(kinds) and kinds[0] != kinds[1] else ["source", "target"]
 
 
 def _direction_column(body: Body) -> int | None:

@@ -19,7 +19,7 @@ _ENDS = (
     (_set("start"), _set("end")),
 )
 _MARKS = (("1", "2"), ("a", "b"), ("i", "j"), ("x", "y"), ("0", "1"), ("left", "right"))
-_ID = _set("id ids idx index key no number code node vertex")
+_ID = _set("id ids uid suid idx index key no number code node vertex")
 _NAME = _set("name symbol official label preferred")
 _KINDS = _set(
     "user customer person author actor student member employee patient player character item "
@@ -28,13 +28,14 @@ _KINDS = _set(
 )
 _SAME_KIND = _set(
     "friend neighbor neighbour manager boss supervisor mentor partner contact coauthor reference "
-    "cites follows following other next previous reports"
+    "cites cited follows following other next previous reports parent referrer related similar"
 )
 _TIME = _set("time timestamp date datetime year month day ts")
 _WEIGHT = _set(
     "weight weights value strength count score w rating distance cost confidence similarity "
     "correlation frequency amount capacity length"
 )
+_SIGNIFICANCE = _set("p q pvalue qvalue pval qval padj fdr evalue")
 _RELATION = _set("relation relationship rel predicate interaction type")
 _PROPERTY = (_TIME | _WEIGHT | _RELATION) - {"interaction"} | _set(
     "organism taxid taxon tax species synonyms alias aliases alt port lat lon lng latitude "
@@ -100,11 +101,17 @@ def heads_row_number(cell: str) -> bool:
 
 
 def heads_weight(cell: str) -> bool:
-    return bool(_WEIGHT.intersection(words(cell)[-1:]))
+    return bool(_WEIGHT.intersection(words(cell)[-1:])) and _SIGNIFICANCE.isdisjoint(words(cell))
 
 
-def heads_time_or_id(cell: str) -> bool:
-    return bool((_TIME | _ID | _RELATION).intersection(words(cell)))
+def heads_no_weight(cell: str) -> bool:
+    """Whether numbers under this heading are times, ids or p-values."""
+    return heads_nodes(cell) or bool((_TIME | _ID | _RELATION | _SIGNIFICANCE) & set(words(cell)))
+
+
+def heads_period(cell: str) -> bool:
+    """Whether a word for an edge's end can as well bound a period."""
+    return cell.lower() in ("from", "to", "start", "end")
 
 
 def heads_relation(cell: str) -> bool:
@@ -121,13 +128,22 @@ def kind_of(cell: str) -> str:
     return " ".join(word for word in words(cell) if word not in _ID | _NAME)
 
 
-def different_kinds(source: str, target: str) -> bool | None:
-    """Whether two headings name different kinds of node. None if they may or may not."""
-    one, other = ({word.removesuffix("s") for word in kind_of(c).split()} for c in (source, target))
+def same_kind(source: str, target: str) -> bool:
+    """Whether two headings say that their nodes are of one kind."""
     related = _SAME_KIND.intersection(words(source) + words(target))
-    if not one or not other or one & other or related or named_pairs([source, target]):
+    return bool(_kinds(source) & _kinds(target) or related or named_pairs([source, target]))
+
+
+def different_kinds(source: str, target: str) -> bool | None:
+    """For other headings: whether they name two kinds of node. None if they only suggest it."""
+    one, other = _kinds(source), _kinds(target)
+    if not one or not other:
         return False
     if one <= _KINDS and other <= _KINDS:
         return True
     with_ids = all("id" in words(cell) for cell in (source, target))
     return None if with_ids or (one | other) & _KINDS else False
+
+
+def _kinds(cell: str) -> set[str]:
+    return {word.removesuffix("s") for word in kind_of(cell).split()}

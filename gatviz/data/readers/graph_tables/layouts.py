@@ -4,6 +4,7 @@ from gatviz.core.errors import GatvizError, look_up
 from gatviz.data.readers.graph_tables.edge_ends import named_ends, values_suggest_edges
 from gatviz.data.readers.graph_tables.edge_header import Body, find_body, header_question
 from gatviz.data.readers.graph_tables.edge_list import read_edge_list
+from gatviz.data.readers.graph_tables.exports import with_ends_from_names, without_row_names
 from gatviz.data.readers.graph_tables.matrices import read_matrix
 from gatviz.data.readers.graph_tables.matrix_shape import find_matrix, matrix_fit
 from gatviz.data.readers.graph_tables.neighbour_lists import (
@@ -28,7 +29,7 @@ _DOUBTS = {
 
 def edge_evidence(table: Table) -> int:
     """2 if a header or a matrix's shape says that it is a graph, 1 if only values do, or else 0."""
-    body, _ = find_body(table, table.header)
+    body, _ = find_body(with_ends_from_names(table), table.header)
     if named_ends(body):
         return 2
     matrix = find_matrix(table, table.header)
@@ -41,12 +42,21 @@ def edge_evidence(table: Table) -> int:
 def read_edges(table: Table, options: ReadOptions) -> RawGraph:
     if all(sum(map(bool, row.cells)) == 1 for row in table.head) and not options.layout:
         raise GatvizError("An edge list needs two columns (source and target), and this has one.")
-    body, settled = find_body(table, options.header)
-    layout = _layout(body, options)
+    exported = options.header is not False
+    table = with_ends_from_names(table) if exported else table
+    layout = _layout(find_body(table, options.header)[0], options)
+    table = without_row_names(table) if exported and layout == "edges" else table
+    graph = _read_layout(table, layout, options)
+    graph.notes[:0] = table.notes()
+    return graph
+
+
+def _read_layout(table: Table, layout: str, options: ReadOptions) -> RawGraph:
     if layout == "matrix":
         return read_matrix(find_matrix(table, options.header), options)
     if layout == "edge_index":
         return read_edge_index(table, options.header)
+    body, settled = find_body(table, table.header if options.header is None else options.header)
     if not settled:
         body = _settle_header(body, options, layout)
     return read_neighbours(body) if layout == "neighbours" else read_edge_list(body, options)

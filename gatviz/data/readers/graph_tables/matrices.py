@@ -30,6 +30,12 @@ class Entries(NamedTuple):
 
 
 def read_matrix(matrix: Matrix, options: ReadOptions) -> RawGraph:
+    if matrix.text_columns:
+        raise GatvizError(
+            f"The adjacency matrix has more than one column that is not its numbers: "
+            f"{listed(matrix.text_columns)}. Keep the one that names its rows, and give the "
+            "others in a node table."
+        )
     body = matrix.body
     graph = RawGraph(notes=body.table.title_note(body.top), previews=[body.preview("matrix")])
     found = _entries(matrix, graph.skipped)

@@ -78,6 +78,21 @@ class Matrix:
         columns = range(self.first_column, self.first_column + min(self.width, _BLOCK))
         return [[entry(row.cell(k)) for k in columns] for row in self.head[:_BLOCK]]
 
+    @cached_property
+    def text_columns(self) -> list[str]:
+        """The headings of its columns of words, if there are several and one names the others."""
+        rows, names = self.head[:_BLOCK], set(self.column_names[:_BLOCK])
+        columns = {
+            self.body.names[k]: {node_id(row.cell(k)) for row in rows}
+            for k in range(self.margin, len(self.body.names) if self.body.header else 0)
+        }
+        side = max(len(names), len(rows), 4)
+        naming = [name for name, cells in columns.items() if 2 * len(cells & names) > side]
+        worded = [n for n, cells in columns.items() if {*map(entry, cells)} - {""} == {None}]
+        found = [name for name in columns if name in naming[:1] or name in worded]
+        numbers = sum(any(map(entry, columns[name])) for name in columns if name not in found)
+        return found if naming and 1 < len(found) <= numbers else []
+
     @property
     def sides_match(self) -> bool:
         """Whether the rows and the columns name the same nodes."""
@@ -170,6 +185,8 @@ def _numbers_columns(table: Table, top: int, margin: int) -> bool:
 
 
 def matrix_fit(matrix: Matrix) -> Fit:
+    if matrix.text_columns:
+        return Fit.SURE
     cells = [cell for row in matrix.block for cell in row]
     if matrix.width < 2 or not any(cells) or 10 * cells.count(None) > len(cells):
         return Fit.NO

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
 _WHOLE = re.compile(r"-?\d+")
@@ -30,6 +30,14 @@ def counts_up(cells: Sequence[str]) -> bool:
     """Whether the cells run 0, 1, 2... or 1, 2, 3..., as row and column numbers do."""
     first = int(bool(cells) and node_id(cells[0]) == "1")
     return len(cells) > 1 and all(node_id(cell) == str(k) for k, cell in enumerate(cells, first))
+
+
+def fullness(ids: Collection[str]) -> float:
+    """The share of the numbers from the least id to the greatest that are ids; 0 for names."""
+    if not ids or not all(len(text) < 19 and _WHOLE.fullmatch(text) for text in ids):
+        return 0
+    numbers = set(map(int, ids))
+    return len(numbers) / (max(numbers) - min(numbers) + 1)
 
 
 def respellings(texts: Iterable[str]) -> dict[str, str]:

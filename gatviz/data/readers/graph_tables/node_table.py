@@ -15,11 +15,11 @@ from gatviz.data.readers.graph_tables.edge_words import (
     named_pairs,
     words,
 )
-from gatviz.data.readers.graph_tables.node_ids import is_whole, node_id
+from gatviz.data.readers.graph_tables.node_ids import fullness, is_whole, node_id
 from gatviz.data.readers.graphs.raw_graph import RawGraph
 from gatviz.data.readers.options import Preview, Question, ReadOptions
 from gatviz.data.readers.tables.numbers import looks_numeric
-from gatviz.data.readers.tables.table import SAMPLE, Row, Table, column_names
+from gatviz.data.readers.tables.table import SAMPLE, Row, Table, column_names, find_name
 
 _ID = re.compile(r"(node |vertex )?id( id)?|node|vertex")
 
@@ -27,15 +27,19 @@ _ID = re.compile(r"(node |vertex )?id( id)?|node|vertex")
 class NodeTable:
     """A table's rows, and how many of a graph's nodes each of its columns names."""
 
-    def __init__(self, graph: RawGraph, table: Table) -> None:
+    def __init__(self, graph: RawGraph, table: Table, chosen: str | None = None) -> None:
         self.table = table
         self.nodes = {node_id(name): name for name in graph.index}
         self.exact = graph.index
+        ends = (each.roles.get(end, "") for each in graph.previews for end in ("source", "target"))
+        self.end_words = set(words(" ".join(ends)))
         rows = list(table)
         self.width = max(len(row.cells) for row in rows)
         self.top = 0 if table.header else self._below_title(rows[:SAMPLE])
         first, rest = rows[self.top], rows[self.top + 1 :]
-        self.header = first if table.header or self._is_header(first, rest[:SAMPLE]) else None
+        said = table.header or _header_by_choice(first, self.width, chosen)
+        has_header = self._is_header(first, rest[:SAMPLE]) if said is None else said
+        self.header = first if has_header else None
         self.rows = rest if self.header else [first, *rest]
         self.names = column_names(self.header, self.width)
         # A few rows that are too long hold an unquoted separator. Many have a column with no name.
@@ -94,6 +98,16 @@ class NodeTable:
         return not recurs and not any(map(looks_numeric, filled))
 
 
+def _header_by_choice(first: Row, width: int, chosen: str | None) -> bool | None:
+    """Naming the id column by its first cell says that it is a header; by `column 1`, it is not."""
+    if not chosen:
+        return None
+    if find_name(first.cells, chosen) is not None:
+        return True
+    column = find_name(column_names(None, width), chosen)
+    return False if column is not None and first.cell(column) else None
+
+
 def names_nodes(graph: RawGraph, table: Table) -> bool:
     """Whether a sheet lists the graph's nodes, one in each row."""
     if any(named_pairs(row.cells, marks=False) for row in table.head[:5]):
@@ -109,7 +123,7 @@ def names_nodes(graph: RawGraph, table: Table) -> bool:
 
 
 def add_node_table(graph: RawGraph, table: Table, options: ReadOptions) -> None:
-    found = NodeTable(graph, table)
+    found = NodeTable(graph, table, options.columns.get("id"))
     column = _id_column(found, options.columns.get("id"))
     name = _name_column(found, options)
     if "name" in options.columns:
@@ -170,15 +184,31 @@ def _id_column(found: NodeTable, chosen: str | None) -> int:
         fitting = [*ids, *fitting]
     else:
         fitting = [k for k in ids if 2 * found.hits[k] > best] or headed or fitting
-    if not _differ(found.rows, fitting):
+    names = listed([found.names[k] for k in fitting])
+    if _differ(found.rows, fitting):
+        problem = (
+            f"Each of the columns {names} of the node table could hold the ids that the edge list "
+            "uses."
+        )
+    elif all(_matches_by_chance(found, k) for k in fitting):
+        problem = (
+            f"The node table needs a column of the ids that the edge list uses. Only {names} has "
+            "such numbers, and they may match by chance."
+        )
+    else:
         return fitting[0]
-    raise Question(
-        f"Each of the columns {listed([found.names[k] for k in fitting])} of the node table could "
-        "hold the ids that the edge list uses.",
-        "columns",
-        found.preview(),
-        roles=("id",),
-    )
+    raise Question(problem, "columns", found.preview(), roles=("id",))
+
+
+def _matches_by_chance(found: NodeTable, column: int) -> bool:
+    """Where nodes are numbered in a run, so are ranks, and ages fall within it."""
+    heading = found.heading(column)
+    if _is_id(heading) or fullness(found.nodes) < 0.5:
+        return False
+    cells = [row.cell(column) for row in found.rows if row.cell(column)]
+    repeats = len(cells) - len(set(cells))
+    about_nodes = not heading or heads_nodes(heading) or found.end_words & set(words(heading))
+    return repeats > max(len(cells) / 10, 1) or not about_nodes
 
 
 def _differ(rows: list[Row], columns: Sequence[int]) -> bool:

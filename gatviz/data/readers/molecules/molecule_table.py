@@ -15,6 +15,7 @@ from gatviz.data.readers.molecules.records import Record, Records
 from gatviz.data.readers.molecules.structure_column import Found, header_with
 from gatviz.data.readers.molecules.structures import BadRecord, parse_structure
 from gatviz.data.readers.options import Question, ReadOptions
+from gatviz.data.readers.tables.numbers import looks_numeric
 from gatviz.data.readers.tables.table import Row, Table, column_names, find_name
 
 
@@ -72,13 +73,14 @@ def _records(table: Table, found: Found, name: int | None, used: set[int]) -> It
     names = column_names(found.header, len(found.header.cells) if found.header else 0)
     for row in islice(table, found.start, None):
         structure = row.cell(column)
-        parse = partial(parse_structure, structure)
+        parse, label = partial(parse_structure, structure), row.cell(name)
         if limit and len(row.cells) > limit:
             parse = partial(_too_wide, len(row.cells), limit)
+            label = _rejoined(row, name, len(row.cells) - limit, table.separator)
         elif len(row.cells) > len(names):
             names = column_names(found.header, len(row.cells))
         fields = {title: row.cell(k) for k, title in enumerate(names) if k not in used}
-        yield Record(table.place(row), parse, row.cell(name), fields, structure=structure)
+        yield Record(table.place(row), parse, label, fields, structure=structure)
 
 
 def _width_limit(table: Table, found: Found) -> int | None:
@@ -90,6 +92,12 @@ def _width_limit(table: Table, found: Found) -> int | None:
     rows: list[Row] = table.head[found.start :]
     width, count = Counter(row.width for row in rows).most_common(1)[0]
     return width if width > 1 and 3 * count >= 2 * len(rows) else None
+
+
+def _rejoined(row: Row, name: int | None, surplus: int, separator: str) -> str:
+    """The name in a row that is too wide. It is what was cut, as in `1,2-diol`, or a number is."""
+    pieces = [] if name is None else row.cells[name : name + surplus + 1]
+    return row.cell(name) if any(map(looks_numeric, pieces[-1:])) else separator.join(pieces)
 
 
 def _too_wide(cells: int, columns: int) -> Chem.Mol:

@@ -8,6 +8,8 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from gatviz.data.readers.tables.numbers import looks_numeric
+
 SEPARATORS = "\t;,|"
 # Lines that show the separator and the shape of a row.
 _LOOK = 200
@@ -39,8 +41,12 @@ class Delimited:
         fits = {separator: Delimited(top, separator)._fit() for separator in separators}
         best = max(fits, key=fits.__getitem__, default=" ")
         fit = fits.get(best, 0)
+        # Whatever the file's ending, bare numbers between blanks are no single cell.
+        spaces = spaces or (not fit and Delimited(top, " ")._is_numbers())
         blanks = Delimited(top, " ")._fit() if spaces else 0
-        mixed = best == "\t" and fit < blanks == 1
+        mixed = (
+            best == "\t" and fit < blanks == 1 and not Delimited(top, best)._only_title_differs()
+        )
         if spaces and (not fit or fit < min(0.5, blanks) or mixed):
             best = " "
         return Delimited(text, best)._measured()
@@ -58,9 +64,25 @@ class Delimited:
         return [remark.format(_some_lines(numbers)) for remark, numbers in places.items()]
 
     def _sample(self) -> list[list[str]]:
-        rows = (line.cells for line in self._lines() if any(line.cells))
-        top = list(islice(rows, _LOOK))
-        return [cells for cells in top if not cells[0].lstrip().startswith(_MARKS)] or top
+        return [line.cells for line in self._top()]
+
+    def _top(self) -> list[Line]:
+        top = list(islice((line for line in self._lines() if "".join(line.cells).strip()), _LOOK))
+        return [line for line in top if not line.cells[0].lstrip().startswith(_MARKS)] or top
+
+    def _is_numbers(self) -> bool:
+        below = [cell for cells in self._sample()[1:] for cell in cells]
+        return bool(below) and all(map(looks_numeric, below)) and self._fit() == 1
+
+    def _only_title_differs(self) -> bool:
+        """Whether the lines that lack the separator are all at the top, and are no rows."""
+        lines = self._top()
+        start = next((k for k, line in enumerate(lines) if len(line.cells) > 1), 0)
+        first = lines[start]
+        if not start or any(len(line.cells) != len(first.cells) for line in lines[start:]):
+            return False
+        above = lines[start - 1]
+        return above.number + 1 < first.number or len(above.cells[0].split()) != len(first.cells)
 
     def _fit(self) -> float:
         """The share of rows that the separator cuts into the same number of cells."""

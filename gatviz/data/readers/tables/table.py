@@ -46,6 +46,7 @@ class Table:
     sheets: tuple[str, ...] = ()  # all of the workbook's that are not empty
     hidden: bool = False
     separator: str = ""
+    opening: str = ""  # how a text file starts, even if that is a comment
     notes: Callable[[], list[str]] = list  # on what is in the file but in no row
 
     def __iter__(self) -> Iterator[Row]:
@@ -163,7 +164,9 @@ def _text_table(upload: Upload) -> Table:
         # networkx opens with the command that wrote the file, right after a #.
         text, separators = re.sub(r"(?m)^#", "# ", text), ""
     split = Delimited.of(text, separators, spaces)
-    return Table(split.rows, separator=split.separator, notes=split.notes)
+    return Table(
+        split.rows, separator=split.separator, opening=text[:100].lstrip(), notes=split.notes
+    )
 
 
 def _sheet_table(sheet: Sheet) -> Table:

@@ -73,6 +73,7 @@ export class Panel {
   }
 
   destroy() {
+    this.style = null;
     this.watcher.disconnect();
     this.network?.destroy();
   }

@@ -13,7 +13,7 @@ def _item(mark: str, text: str, meaning: str = "", colour: str = GREY) -> KeyIte
 def key(edges: AlignedEdges, layout: Layout, groups: list[Group]) -> list[KeyItem]:
     noun = edges.attention.naming.noun
     meanings = {
-        "solid": f"Each drop points at the {noun} that is listening. Its width shows the weight.",
+        "solid": f"Each arrow points at the {noun} that attends. Its width shows the weight.",
         "hollow": "What a neighbour gives the centre.",
     }
     items = [_item(mark, text, meanings[mark]) for mark, text in layout.arrow_names.items()]

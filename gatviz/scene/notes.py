@@ -15,7 +15,7 @@ TIPS = Tips(
 
 def guide(noun: str) -> str:
     return (
-        f"Each {noun} listens to its neighbours, and a drop points at the listener. "
+        f"Each {noun} listens to its neighbours, and an arrow points at the listener. "
         "Attention learns the weights; GCN's are fixed. Wider and more orange is heard more."
     )
 

@@ -91,9 +91,10 @@ def load_source(source: str | OwnData) -> Dataset:
 
 
 def _format_1_answer(question: Question, options: ReadOptions) -> ReadOptions:
-    """A run in format 1 stores no answers: it took edges in rows, from the first two columns."""
+    """A run in format 1 stores no answers: it took the first sheet, and its first two columns."""
     if question.argument != "columns":
         answers: dict[str, Any] = {"layout": "edges", "bipartite": False, "header": False}
+        answers["sheet"] = next(iter(question.answers), None)
         return replace(options, **{k: v for k, v in answers.items() if k == question.argument})
     names = question.preview.columns if question.preview else ()
     ends = [role for role in question.roles if role != "smiles"] or question.roles

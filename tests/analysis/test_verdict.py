@@ -8,6 +8,7 @@ from torch_geometric.data import Data
 import gatviz
 from gatviz import analysis
 from gatviz.analysis.attribution.methods import Prediction, attributions
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.core.levels import GRAPH
@@ -73,7 +74,7 @@ def test_known_truth_gets_an_auroc_and_controls_sit_near_chance(dataset):
 
 def test_integrated_gradients_add_up_to_the_change_in_the_output():
     model, data = gatviz.load_model("esol-gatv2"), gatviz.read("CCO\nc1ccccc1Cl")
-    predictions = [Prediction(model, data, graph) for graph in range(2)]
+    predictions = [Prediction(GatvizAdapter(model, data), graph) for graph in range(2)]
     found = attributions(predictions, gradients=["integrated gradients"])
     data.graph.features.zero_()
     for graph, prediction in enumerate(predictions):

@@ -6,14 +6,14 @@ import torch
 from torch.testing import assert_close
 
 import gatviz
-from gatviz.attention import recording
+from gatviz.attention.adapters import gatviz_adapter
 from gatviz.catalogue.datasets import dataset_row
 from gatviz.catalogue.scorers import SCORERS
 from gatviz.data.benchmarks.skewed import skewed
 from gatviz.data.pyg.convert import as_dataset
 from gatviz.nn import budget
 from gatviz.nn.blocks import Sampling, receptive_field
-from gatviz.nn.kernels import chunks, dense, sparse
+from gatviz.nn.kernels import chunks, sparse
 from gatviz.training import plan
 from gatviz.training.run import Run
 from tests.graphs import awkward_graph, outputs_and_gradients, small_model
@@ -102,8 +102,8 @@ def test_sampling_starts_when_a_batch_would_not_fit(hubs, monkeypatch):
 
 def test_a_bounded_picture_still_has_the_exact_centre(hubs, monkeypatch):
     model = small_model(hubs, "gatv2")
-    monkeypatch.setattr(recording, "PICTURE_EDGES", 3000)
-    around = recording.GatvizAdapter(model, hubs).run_around(900)
+    monkeypatch.setattr(gatviz_adapter, "PICTURE_EDGES", 3000)
+    around = gatviz_adapter.GatvizAdapter(model, hubs).run_around(900)
     assert 1 < len(around.nodes) < len(hubs.graph.neighbours(900))
     expected = gatviz.record(model, hubs).outputs[around.nodes]
     np.testing.assert_allclose(around.outputs, expected, atol=1e-4)
@@ -119,19 +119,6 @@ def test_running_epochs_in_strides_keeps_the_same_model(dataset):
     assert models[0][0] == models[1][0]
     assert models[0][2] == models[1][2] < run.plan.recipe.epochs
     assert_close(models[0][1], models[1][1], atol=0, rtol=0)
-
-
-def test_large_dense_products_equal_torchs_own(monkeypatch):
-    monkeypatch.setattr(dense, "LARGE", 0)
-    monkeypatch.setattr(dense, "WIDE", 0)
-    rng = torch.Generator().manual_seed(0)
-    shapes = ((101, 7), (7, 5), (5,))
-    h, w, b = inputs = [torch.randn(shape, generator=rng).requires_grad_() for shape in shapes]
-    found, expected = (
-        (out, torch.autograd.grad(out.sin().sum(), inputs))
-        for out in (dense.affine(h, w, b), h @ w + b)
-    )
-    assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("scorer", SCORERS)

@@ -8,7 +8,7 @@ from torch_geometric.data import Data
 import gatviz
 from gatviz.analysis.evaluation.scoring import Scoring
 from gatviz.core.errors import GatvizError
-from gatviz.core.objectives import REGRESSION
+from gatviz.core.objectives import MULTILABEL, REGRESSION
 from gatviz.data.read import read_upload
 from gatviz.data.readers.upload import Upload
 from gatviz.data.splits import get_split

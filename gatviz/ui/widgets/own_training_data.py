@@ -104,7 +104,9 @@ def _pick_features(
         "Features",
         [name for name in data.columns if name not in (*targets, data.source.split_column)],
         key=f"{key}.features.{targets}",
-        placeholder="From the graph's structure",
+        placeholder="The file's words"
+        if data.source.feature_columns
+        else "From the graph's structure",
         persist_state="session",
     )
     directed = st.toggle(

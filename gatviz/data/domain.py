@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from gatviz.core.config import Card
+from gatviz.core.errors import GatvizError
 from gatviz.core.levels import NODE, Level
 from gatviz.core.objectives import NO_CLASS
 from gatviz.core.tasks import Task
@@ -27,6 +28,7 @@ class Domain:
     graph_names: Sequence[str] = ()
     vocabulary: Sequence[str] = ()  # a word for each feature
     molecules: Sequence[Mol] = ()
+    relation_names: Sequence[str] = ()
 
     node_noun: ClassVar[str] = "node"
     edge_noun: ClassVar[str] = "edge"
@@ -67,6 +69,15 @@ class Domain:
     def kind_order(self, task: Task) -> tuple[str, ...]:
         """The kinds of node in the order of their colours, if a task settles that."""
         return task.outputs
+
+    def nodes_of_type(self, kind: str) -> tuple[np.ndarray, np.ndarray]:
+        """Those nodes, and what the user counts each as."""
+        raise GatvizError(f"This graph's nodes have no types, so there is none called {kind!r}.")
+
+    def end_columns(self, end: str, nodes: np.ndarray, start: int) -> dict[str, np.ndarray]:
+        """What a table of edges says about one of their ends, besides its number."""
+        names = np.array(self.node_names, dtype=object)
+        return {f"{end}_name": names[nodes + start]} if len(names) else {}
 
     def identity(self, graph: int, nodes: range) -> tuple[str, ...]:
         """What tells a graph apart from another with the same edges."""

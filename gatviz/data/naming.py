@@ -10,6 +10,9 @@ from gatviz.core.errors import GatvizError, check_index
 from gatviz.core.objectives import NO_CLASS
 from gatviz.data.dataset import Dataset
 
+# A number, a name, or a type and a number.
+NodeKey = int | str | tuple[str, int]
+
 
 class Naming:
     """The nodes of one graph of a data set; or, with no `graph`, all its nodes."""
@@ -31,8 +34,14 @@ class Naming:
         graphs = whole.graph_of(torch.from_numpy(overall)).numpy()
         return graphs, overall - whole.ptr.numpy()[graphs]
 
-    def find(self, wanted: int | str) -> int:
+    def find(self, wanted: NodeKey) -> int:
         """A node's index, from that index or from its name."""
+        if isinstance(wanted, tuple):
+            nodes, numbers = self.domain.nodes_of_type(wanted[0])
+            found = [node for node in nodes[numbers == wanted[1]].tolist() if node in self.span]
+            if not found:
+                raise GatvizError(f"There is no {wanted[0]} {wanted[1]}.")
+            return int(found[0]) - self.span.start
         if not isinstance(wanted, str):
             return check_index(wanted, len(self.span), self.noun)
         text = wanted.strip()

@@ -29,6 +29,7 @@ class Wording(NamedTuple):
 class Objective(Named):
     # Whether outputs are quantities, which have a unit and are learned in standard deviations.
     has_units = False
+    predicts = True
     truth_title = "True"
     # What a set of labels holds, if it gives no score.
     unscorable = "only one class"

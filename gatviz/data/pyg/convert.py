@@ -13,6 +13,7 @@ from gatviz.core.edges import offsets_of
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
 from gatviz.core.levels import GRAPH, NODE
+from gatviz.core.tasks import Task
 from gatviz.data.dataset import Dataset, Split, schema_of
 from gatviz.data.pyg.labels import check_classes, task_and_labels
 from gatviz.data.pyg.masks import as_array, as_mask, is_mask, split_from_masks
@@ -27,32 +28,27 @@ def as_dataset(data: Any, training: bool = False) -> Dataset:
         return data
     items = _items(data)
     graph = _graph(items)
-    dataset, y = Dataset(GIVEN, graph, schema_of(GIVEN, graph)), _y(items)
-    if y is None or len(y) not in (graph.num_nodes, graph.num_graphs):
+    dataset = Dataset(GIVEN, graph, schema_of(GIVEN, graph))
+    if (found := labels_of(items, graph.num_nodes, graph.num_graphs, training)) is None:
         return dataset
-    on_nodes = len(y) == graph.num_nodes
-    masks = _masks(items, on_nodes)
+    task, labels, split = found
+    return replace(dataset, task=task, labels=labels, splits={GIVEN: split} if split else {})
+
+
+def labels_of(
+    items: list[Any], nodes: int, graphs: int, training: bool = False
+) -> tuple[Task, Tensor, Split | None] | None:
+    y = _y(items)
+    if y is None or len(y) not in (nodes, graphs):
+        return None
+    masks = _masks(items, len(y) == nodes)
     if training:
         check_classes(y, list(masks.values()))
-    if found := task_and_labels(y, NODE if on_nodes else GRAPH):
-        dataset = replace(dataset, task=found[0], labels=found[1])
-    if found and masks:
-        dataset = replace(dataset, splits={GIVEN: split_from_masks(masks, dataset.labelled())})
-    return dataset
-
-
-def one_pyg_graph(data: Any, index: int) -> Any:
-    """One graph as a PyG `Batch`. A user's own edges stay exactly as they gave them."""
-    from torch_geometric.data import Batch, Data
-
-    if isinstance(data, Dataset):
-        graph = data.graph.select(index)
-        between = graph.edges.senders != graph.edges.receivers
-        bonds = None if graph.edge_features is None else graph.edge_features[between]
-        data = Data(graph.features.to_dense(), graph.edge_index[:, between], bonds)
-    elif isinstance(data, Batch) or not isinstance(data, Data):
-        data = data[index]
-    return Batch.from_data_list([data])
+    if (found := task_and_labels(y, NODE if len(y) == nodes else GRAPH)) is None:
+        return None
+    task, labels = found
+    labelled = task.objective.known(labels).nonzero().flatten()
+    return task, labels, split_from_masks(masks, labelled) if masks else None
 
 
 def _items(data: Any) -> list[Any]:
@@ -87,7 +83,7 @@ def _graph(items: list[Any]) -> Graph:
 def _pieces(item: Any) -> tuple[Tensor, Tensor, Tensor | None, Tensor]:
     """Its x, edge_index and edge_attr, and the number of nodes in each of its graphs."""
     x = _rows(item.x, "x", item.num_nodes if getattr(item.x, "ndim", 0) else 0)
-    edge_index, edge_attr = _edge_index(item.edge_index, len(x)), item.edge_attr
+    edge_index, edge_attr = checked_edge_index(item.edge_index, len(x)), item.edge_attr
     if edge_attr is not None:
         edge_attr = _rows(edge_attr, "edge_attr", edge_index.shape[1])
     if "ptr" not in item:
@@ -124,7 +120,7 @@ def _rows(values: Any, name: str, count: int) -> Tensor:
     return rows[:, None] if rows.dim() == 1 else rows.flatten(1)
 
 
-def _edge_index(edge_index: Any, nodes: int) -> Tensor:
+def checked_edge_index(edge_index: Any, nodes: int) -> Tensor:
     if not isinstance(edge_index, Tensor) or edge_index.dim() != 2 or len(edge_index) != 2:
         raise GatvizError("The Data needs an edge_index of shape [2, edges], senders in row 0.")
     if edge_index.is_floating_point() and (edge_index % 1 != 0).any():

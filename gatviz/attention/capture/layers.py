@@ -1,0 +1,141 @@
+"""From one run's weighted sums to layers: a head, or a relation, may be a sum of its own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+
+from gatviz.attention.capture.placement import Placed, place
+from gatviz.attention.capture.provenance import VIRTUAL, same_values
+from gatviz.attention.capture.tracer import Tracer
+from gatviz.core.wording import listed
+from gatviz.data.pyg.given_graph import GivenGraph
+
+
+@dataclass(eq=False)
+class CapturedLayer:
+    parts: list[Placed]
+    by_relation: bool = False  # whether its parts are sets of edges, and not heads
+
+    @property
+    def depth(self) -> int:
+        return self.parts[0].sum.depth
+
+    @property
+    def heads(self) -> int:
+        counts = [part.sum.weights.shape[1] for part in self.parts]
+        return counts[0] if self.by_relation else sum(counts)
+
+    @property
+    def name(self) -> str:
+        paths = [part.sum.module.split(".") for part in self.parts]
+        shared = ".".join(s[0] for s in zip(*paths, strict=False) if len(set(s)) == 1)
+        return shared or self.parts[0].sum.module
+
+    def with_first_heads(self) -> Iterator[tuple[Placed, int]]:
+        first = 0
+        for part in self.parts:
+            yield part, first
+            first += 0 if self.by_relation else part.sum.weights.shape[1]
+
+    def take(self, part: Placed) -> bool:
+        """Add a part, if it belongs here."""
+        first = self.parts[0]
+        if part.sum.depth != self.depth or part.all_pairs != first.all_pairs:
+            return False
+        if not self.by_relation and _is_another_head(first, part):
+            self.parts.append(part)
+        elif (self.by_relation or len(self.parts) == 1) and self._is_another_relation(part):
+            self.parts.append(part)
+            self.by_relation = True
+        return self.parts[-1] is part
+
+    def _is_another_relation(self, part: Placed) -> bool:
+        sets = [each.relations for each in (*self.parts, part)]
+        if part.sum.weights.shape[1] != self.heads or any(each is None for each in sets):
+            return False
+        *others, own = (each.unique() for each in sets if each is not None)
+        return not torch.isin(own[own >= 0], torch.cat(others)).any() and bool((own >= 0).any())
+
+
+class Capture(NamedTuple):
+    layers: list[CapturedLayer]
+    pooling: list[Placed]
+    notes: list[str]  # on what was left out
+    fixed: bool  # whether the layers are a GCN's, and have no attention
+
+
+def capture(tracer: Tracer, graph: GivenGraph) -> Capture:
+    attentive = [found for found in tracer.sums if found.softmaxes]
+    placed = [part for found in attentive if (part := place(found, graph))]
+    between, pooling = _between_nodes(placed), [p for each in placed if (p := _pooling(each))]
+    for part in (*between, *pooling):
+        for softmax in part.sum.softmaxes:
+            softmax.placed = True
+    left_out = [each.module for each in tracer.softmaxes if each.weighed and not each.placed]
+    fixed = not between and not (left_out and not pooling)
+    if fixed:
+        plain = (place(found, graph) for found in tracer.sums if not found.softmaxes)
+        between = _between_nodes([part for part in plain if part and not part.all_pairs])
+    notes = []
+    if left_out:
+        notes.append(
+            f"Left out: attention in {_modules(left_out)}, which is not over this graph's nodes, or "
+            "cannot be placed on them with certainty."
+        )
+    if virtual := [part.sum.module for part in placed if _has_virtual_senders(part)]:
+        notes.append(
+            f"Left out: the weight that nodes give to a virtual node, in {_modules(virtual)}."
+        )
+    return Capture(_grouped(between), pooling, notes, fixed)
+
+
+def _grouped(parts: list[Placed]) -> list[CapturedLayer]:
+    layers: list[CapturedLayer] = []
+    for part in parts:
+        if not any(layer.take(part) for layer in layers):
+            layers.append(CapturedLayer([part]))
+    return layers
+
+
+def _between_nodes(placed: list[Placed]) -> list[Placed]:
+    parts = (each.only((each.senders != VIRTUAL) & (each.receivers != VIRTUAL)) for each in placed)
+    # A layer still counts when its graph has no edges.
+    return [
+        part
+        for part, whole in zip(parts, placed, strict=True)
+        if len(part.senders) or not len(whole.senders)
+    ]
+
+
+def _pooling(part: Placed) -> Placed | None:
+    """What virtual receivers give to the nodes. Padding sends nothing, and is no virtual node."""
+    virtual = part.receivers == VIRTUAL
+    if not bool(virtual.all()) and not _has_virtual_senders(part):
+        return None
+    into = part.only(virtual & (part.senders != VIRTUAL))
+    return into if len(into.senders) else None
+
+
+def _has_virtual_senders(part: Placed) -> bool:
+    return bool(((part.senders == VIRTUAL) & (part.receivers != VIRTUAL)).any())
+
+
+def _is_another_head(one: Placed, other: Placed) -> bool:
+    """Single heads on the same edges, from one module or from numbered ones."""
+    names = [part.sum.module for part in (one, other)]
+    stems = {re.sub(r"\d+(?=\D*$)", "#", name) for name in names}
+    numbered = len(stems) == 1 and (names[0] == names[1] or re.search(r"\.#|head|att", *stems))
+    single = one.sum.weights.shape[1] == other.sum.weights.shape[1] == 1
+    return bool(
+        numbered
+        and single
+        and same_values(one.senders, other.senders)
+        and same_values(one.receivers, other.receivers)
+    )
+
+
+def _modules(names: list[str]) -> str:
+    return listed([name or "forward" for name in dict.fromkeys(names)], 4)

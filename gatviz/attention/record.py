@@ -44,6 +44,7 @@ class ModelSummary:
     all_pairs: bool = False
     residual: bool = False
     uses_edge_features: bool = False
+    why_no_flow: str = ""  # if its layers do not simply follow one another
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +62,44 @@ class LayerAttention:
     origin: np.ndarray  # [edges], an EdgeOrigin
     nodes: np.ndarray  # [nodes], the nodes that have a value
     values: np.ndarray  # [nodes, heads, channels]
+    # [edges], the weight from equal scores, if the softmax ran over less or more than a receiver's.
+    uniform: np.ndarray | None = None
+    relations: np.ndarray | None = None  # [edges], into the domain's names for them, or -1
+    name: str = ""  # of the module, in a user's model
+    skipped: bool = False  # whether a skip connection goes round it
+
+    @property
+    def uniform_weights(self) -> np.ndarray:
+        if self.uniform is not None:
+            return self.uniform
+        return 1 / np.bincount(self.receivers)[self.receivers]
 
     @property
     def heads(self) -> int:
         return self.weights.shape[1]
 
     def only(self, kept: np.ndarray) -> LayerAttention:
-        names = ("senders", "receivers", "scores", "weights", "gcn", "origin")
-        places = np.flatnonzero(kept)
-        return replace(self, **{name: getattr(self, name)[places] for name in names})
+        names = (
+            "senders",
+            "receivers",
+            "scores",
+            "weights",
+            "gcn",
+            "origin",
+            "uniform",
+            "relations",
+        )
+        places, arrays = np.flatnonzero(kept), {name: getattr(self, name) for name in names}
+        return replace(self, **{name: a[places] for name, a in arrays.items() if a is not None})
+
+
+@dataclass(frozen=True, eq=False)
+class NodeWeights:
+    """Attention from outside the graph onto its nodes: by pooling, or from a virtual node."""
+
+    name: str
+    nodes: np.ndarray  # [nodes]
+    weights: np.ndarray  # [nodes, heads]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,6 +118,8 @@ class Attention:
     outputs: np.ndarray  # [nodes, outputs], or one row in a graph task
     changes: Changes = ()
     skip: np.ndarray | None = None  # [nodes, width], the last layer's skip connection
+    pooling: tuple[NodeWeights, ...] = ()
+    notes: tuple[str, ...] = ()  # on what was left out, or decided
 
     @property
     def card(self) -> Card | None:
@@ -182,10 +214,11 @@ class Attention:
             )
             for index, layer in enumerate(self.layers)
         ]
-        frame, span = pd.concat(frames, ignore_index=True), self.naming.span
-        names = np.array(self.data.node_names[span.start : span.stop], dtype=object)
-        ends = ("sender", "receiver") if len(names) else ()
-        return frame.assign(**{f"{end}_name": names[frame[end].to_numpy()] for end in ends})
+        frame, domain = pd.concat(frames, ignore_index=True), self.data.domain
+        for end in ("sender", "receiver"):
+            nodes = frame[end].to_numpy()
+            frame = frame.assign(**domain.end_columns(end, nodes, self.naming.span.start))
+        return frame
 
     def __repr__(self) -> str:
         heads = ", ".join(str(layer.heads) for layer in self.layers)

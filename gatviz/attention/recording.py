@@ -1,6 +1,6 @@
 """The public `record` and `survey`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,15 @@ from torch import Tensor, nn
 
 from gatviz.attention.adapters.adapter import Ability, Adapter, LiveAttention
 from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
+from gatviz.attention.adapters.own.calling import Calling
+from gatviz.attention.adapters.own.outputs import Returns
 from gatviz.attention.adapters.torch_adapter import TorchAdapter
 from gatviz.core.arguments import described
 from gatviz.core.errors import GatvizError
 from gatviz.core.interventions import Change, as_changes
 from gatviz.data.pyg.convert import as_dataset
 from gatviz.data.pyg.masks import chosen_nodes
+from gatviz.data.pyg.renaming import NodeNames, with_node_names
 from gatviz.data.splits import split_for
 from gatviz.nn.model import Model
 
@@ -25,6 +28,10 @@ def record(
     graph: int = 0,
     nodes: Tensor | np.ndarray | Iterable[int | bool] | None = None,
     changes: Iterable[Change | str] = (),
+    call: Callable[[Any, Any], Any] | None = None,
+    returns: Returns | None = None,
+    node_names: Any = None,
+    class_names: Sequence[str] | None = None,
     args: Sequence[Any] | None = None,
     **kwargs: Any,
 ) -> LiveAttention:
@@ -33,10 +40,13 @@ def record(
     `nodes`, as indices or a mask, limits the work to their receptive field, and changes none of
     their numbers. A graph task always needs its whole graph. `changes` ask what if.
 
-    Your own PyG model runs on the whole graph. What its `forward` takes is looked up in `data`
-    by name; other keywords go to it too, and `args` replaces the lookup.
+    Your own model runs on the whole graph. `call(model, data)` says how. Without it, what `forward`
+    takes is looked up in `data` by name; other keywords go to it too, and `args` replaces the
+    lookup. `returns` says what it gives, and `node_names` and `class_names` name things.
     """
-    adapter = adapter_for(model, data, args, kwargs)
+    adapter = adapter_for(
+        model, data, Calling(call, args, kwargs), returns, node_names, class_names
+    )
     size = len(adapter.data.node_range(graph))
     chosen = None if nodes is None else chosen_nodes(nodes, size, "nodes")
     if chosen is not None and not len(chosen):
@@ -44,13 +54,27 @@ def record(
     return adapter.run(int(graph), chosen, as_changes(changes))
 
 
-def survey(model: nn.Module, data: Any, examples: int | None = None) -> LiveAttention:
+def survey(
+    model: nn.Module,
+    data: Any,
+    examples: int | None = None,
+    *,
+    call: Callable[[Any, Any], Any] | None = None,
+    returns: Returns | None = None,
+    node_names: Any = None,
+    class_names: Sequence[str] | None = None,
+    args: Sequence[Any] | None = None,
+    **kwargs: Any,
+) -> LiveAttention:
     """Record a sample of the model's test set, to study the model as a whole.
 
     Unless `examples` says otherwise, it has 1,000 nodes or 300 graphs, or as many as a large graph
-    allows. Other labelled nodes fill up a small test set, and are never scored.
+    allows. Other labelled nodes fill up a small test set, and are never scored. The keywords
+    are those of `record`.
     """
-    return survey_with(adapter_for(model, data), examples)
+    calling = Calling(call, args, kwargs)
+    adapter = adapter_for(model, data, calling, returns, node_names, class_names)
+    return survey_with(adapter, examples)
 
 
 def survey_with(adapter: Adapter, examples: int | None = None) -> LiveAttention:
@@ -67,16 +91,23 @@ def survey_with(adapter: Adapter, examples: int | None = None) -> LiveAttention:
 
 
 def adapter_for(
-    model: Any, data: Any, args: Sequence[Any] | None = None, kwargs: dict[str, Any] | None = None
+    model: Any,
+    data: Any,
+    calling: Calling | None = None,
+    returns: Returns | None = None,
+    node_names: NodeNames | None = None,
+    class_names: Sequence[str] | None = None,
 ) -> Adapter:
     if not isinstance(model, nn.Module):
         raise GatvizError(
-            f"model must be a gatviz model or a PyG model, not {described(model)}. "
+            f"model must be a gatviz model or a torch module, not {described(model)}. "
             "Get one from gatviz.load_model or gatviz.train."
         )
     if not isinstance(model, Model):
-        return TorchAdapter(model, data, args, kwargs or {})
+        return TorchAdapter(model, data, calling, returns, node_names, class_names)
     dataset = as_dataset(data)
-    if kwargs or args:
-        raise GatvizError(f"A gatviz model takes no argument {next(iter(kwargs or ['args']))!r}.")
-    return GatvizAdapter(model, dataset)
+    given = {"returns": returns, "class_names": class_names}
+    given |= {"call": calling.call, "args": calling.args, **calling.kwargs} if calling else {}
+    if unused := [name for name, value in given.items() if value is not None]:
+        raise GatvizError(f"A gatviz model takes no argument {unused[0]!r}.")
+    return GatvizAdapter(model, with_node_names(dataset, node_names))

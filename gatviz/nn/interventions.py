@@ -1,11 +1,12 @@
 """Applying what-if changes: to a graph's edges before a run, and to weights during one."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from gatviz.core.interventions import Changes, numbers_of
+from gatviz.core.interventions import KINDS, Changes, numbers_of
 from gatviz.nn.blocks import Block
 
 # Given a layer's number, its weights [edges, heads] and its block, returns the weights to use.
@@ -22,17 +23,39 @@ def surviving(changes: Changes, senders: Tensor, receivers: Tensor) -> Tensor:
     return ~gone
 
 
-def intervention_for(changes: Changes) -> Intervention:
-    """The last change to force a layer wins, and a head that is off stays off."""
+class LayerEdges(NamedTuple):
+    """What it takes to replace a layer's weights. Each has an entry for every edge."""
 
+    groups: Tensor  # the set that its softmax runs over
+    uniform: Tensor
+    gcn: Tensor
+    loops: Tensor
+
+    def to(self, device: torch.device) -> "LayerEdges":
+        return LayerEdges(*(each.to(device) for each in self))
+
+
+def intervention_for(changes: Changes) -> Intervention:
     def intervene(layer: int, weights: Tensor, block: Block) -> Tensor:
-        for change in changes:
-            if change.kind in ("uniform", "gcn") and change.numbers == (layer,):
-                even = 1 / block.edges.degrees[block.edges.receivers].to(weights.dtype)
-                fixed = even if change.kind == "uniform" else block.gcn.to(weights.dtype)
-                weights = fixed[:, None].expand_as(weights)
-        if off := [head for at, head in numbers_of(changes, "head") if at == layer]:
-            weights = weights.index_fill(1, torch.tensor(off, device=weights.device), 0)
-        return weights
+        if not any(KINDS[c.kind][0] == "layer" and c.numbers[0] == layer for c in changes):
+            return weights
+        receivers = block.edges.receivers
+        loops = block.nodes[block.edges.senders] == block.keep_receivers(block.nodes)[receivers]
+        uniform = 1 / block.edges.degrees[receivers].to(weights.dtype)
+        return reweighed(weights, LayerEdges(receivers, uniform, block.gcn, loops), changes, layer)
 
     return intervene
+
+
+def reweighed(
+    weights: Tensor, edges: LayerEdges, changes: Changes, layer: int, first_head: int = 0
+) -> Tensor:
+    """The last change to force a layer wins, and a head that is off stays off."""
+    for change in changes:
+        if change.kind in ("uniform", "gcn") and change.numbers == (layer,):
+            fixed = edges.uniform if change.kind == "uniform" else edges.gcn
+            weights = fixed.to(weights.dtype)[:, None].expand_as(weights)
+    heads = (head - first_head for at, head in numbers_of(changes, "head") if at == layer)
+    if off := [head for head in heads if 0 <= head < weights.shape[1]]:
+        weights = weights.index_fill(1, torch.tensor(off, device=weights.device), 0)
+    return weights

@@ -16,7 +16,8 @@ class Shares:
         self.starts = np.flatnonzero(np.diff(layer.receivers, prepend=-1))
         self.receivers = layer.receivers[self.starts]
         self.degrees = np.diff(self.starts, append=len(layer.receivers))
-        self.uniform = self.spread(1 / self.degrees)[:, None]
+        even = self.spread(1 / self.degrees) if layer.uniform is None else self.of(layer.uniform)
+        self.uniform = even[:, None]
         self.loops = layer.senders == layer.receivers
 
     @cached_property

@@ -33,6 +33,7 @@ class Adapter(ABC):
 
     data: Dataset
     abilities: frozenset[Ability]
+    contribution_method = ""  # how they are found, unless they are exact
 
     @property
     @abstractmethod

@@ -156,4 +156,5 @@ def _layer(graph: Graph, block: Block, cache: LayerCache) -> LayerAttention:
         origin=origin,
         nodes=frozen(block.nodes),
         values=frozen(cache.values),
+        skipped=cache.skip is not None,
     )

@@ -1,6 +1,6 @@
-"""Running a user's own model."""
+"""Running a user's own model, on a whole graph at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,101 +9,162 @@ import torch
 from torch import Tensor, nn
 
 from gatviz.attention.adapters.adapter import Ability, Adapter, LiveAttention
-from gatviz.attention.adapters.pyg_layers import CapturedLayer, ModelCall
-from gatviz.attention.record import EdgeOrigin, LayerAttention, ModelSummary, frozen
-from gatviz.catalogue.scorers import SCORERS
+from gatviz.attention.adapters.masked import Case, MaskedModel
+from gatviz.attention.adapters.own import gradients
+from gatviz.attention.adapters.own.calling import Calling, unwrapped
+from gatviz.attention.adapters.own.frozen import FrozenModel
+from gatviz.attention.adapters.own.outputs import Meaning, Returns, meaning_of
+from gatviz.attention.adapters.own.reweighing import reweighings
+from gatviz.attention.adapters.own.setting import Setting, set_up
+from gatviz.attention.adapters.own.to_record import layer_attention, node_weights, why_no_flow
+from gatviz.attention.capture.placement import Placed
+from gatviz.attention.joining import joined
+from gatviz.attention.record import Attention, ModelSummary, frozen
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import Graph
 from gatviz.core.interventions import Changes, check_changes
-from gatviz.core.levels import GRAPH, NODE
-from gatviz.core.objectives import REGRESSION
-from gatviz.core.tasks import Task
-from gatviz.data.dataset import Dataset
-from gatviz.data.pyg.convert import as_dataset, one_pyg_graph
+from gatviz.data.pyg.renaming import NodeNames, with_class_names, with_node_names
+from gatviz.data.pyg.viewing import PygGraphs
 from gatviz.nn.interventions import surviving
 
-_NEEDS = {"head": Ability.SWITCH_OFF, "gcn": Ability.FORCE_GCN}
+# Unchanged runs are kept for further questions, up to this many edges in all.
+KEPT_EDGES = 3_000_000
 
 
 class TorchAdapter(Adapter):
-    """Its edges are kept as they are: duplicates stay, and self-loops are the layers' own."""
-
-    abilities = frozenset[Ability]()
+    abilities = frozenset(Ability) - {Ability.STEPS}
+    contribution_method = "from gradients"
 
     def __init__(
-        self, model: nn.Module, data: Any, args: Sequence[Any] | None, kwargs: Mapping[str, Any]
+        self,
+        model: nn.Module,
+        data: Any,
+        calling: Calling | None = None,
+        returns: Returns | None = None,
+        node_names: NodeNames | None = None,
+        class_names: Sequence[str] | None = None,
     ) -> None:
-        self.model, self.given, self.args, self.kwargs = model, data, args, kwargs
-        self.data = as_dataset(data)
+        self.model, self.calling = FrozenModel(model), calling or Calling(None, None, {})
+        self.returns, self.class_names = returns, class_names
+        self.graphs = PygGraphs(data)
+        dataset = self.graphs.dataset
+        ids = self.graphs[0].ids.tolist() if node_names is not None and len(dataset) == 1 else ()
+        self.data = with_class_names(with_node_names(dataset, node_names, ids), class_names)
+        self._meaning: Meaning | None = None
+        self._kept: dict[int, Setting] = {}
 
     @cached_property
     def config(self) -> ModelSummary:
-        return self.run().config
+        return self.run(next(iter(self._kept), 0)).config
 
+    @torch.no_grad()
     def run(
         self, graph: int = 0, nodes: np.ndarray | None = None, changes: Changes = ()
     ) -> LiveAttention:
-        for change in changes:
-            if change.kind in _NEEDS:
-                self.require(_NEEDS[change.kind])
-        call = ModelCall(self.model, one_pyg_graph(self.given, graph), self.args, self.kwargs)
-        output, layers = call.run(changes)
-        one, heads = self.data.graph.select(graph), tuple(each.weights.shape[1] for each in layers)
-        check_changes(changes, one.num_nodes, heads)
-        one = one.with_only(surviving(changes, *one.edge_index))
-        task, outputs = _read_output(output, self.data, one.num_nodes)
-        unknown = torch.full((one.num_nodes, outputs.shape[1]), torch.nan)
-        title, edge_features = SCORERS[layers[0].scorer].title, bool(self.data.schema.edge_width)
+        setting = self.setting(graph, changes)
+        capture, ids, outputs = setting.capture, setting.graph.ids, setting.outputs
+        one = self.data.graph.select(graph)
+        check_changes(changes, one.num_nodes, [layer.heads for layer in capture.layers])
+        one = one.with_only(surviving(changes, *one.edge_index)) if changes else one
+        used: dict[Placed, Tensor] = {}
+        if changes:
+            outputs = setting.again(reweighings(capture, ids, one, changes, used))
+        meaning = self.meaning(graph)
+        values, tag = meaning.outputs(outputs, setting.graph).cpu(), outputs[meaning.place].tag
+        skipped = [
+            not capture.fixed and not tag.all_paths >> each.depth & 1 for each in capture.layers
+        ]
+        recorded, order = ids.sort()
+        pooled = meaning.task.level.pooled
+        config = ModelSummary(
+            "GCN"
+            if capture.fixed and not capture.pooling
+            else type(unwrapped(self.model.model)).__name__,
+            meaning.task,
+            tuple(layer.heads for layer in capture.layers),
+            softmax=not capture.fixed,
+            all_pairs=any(layer.parts[0].all_pairs for layer in capture.layers),
+            residual=any(skipped),
+            why_no_flow=why_no_flow(capture, tag),
+        )
         return LiveAttention(
             self.data,
             graph,
-            ModelSummary(title, task, heads, uses_edge_features=edge_features),
-            tuple(_layer(each, one) for each in layers),
-            np.arange(one.num_nodes),
-            frozen(unknown if task.level.pooled else outputs),
-            frozen(outputs),
+            config,
+            tuple(
+                layer_attention(layer, ids, one, used, changes, skip)
+                for layer, skip in zip(capture.layers, skipped, strict=True)
+            ),
+            frozen(recorded),
+            frozen(
+                values.new_full((len(ids), values.shape[1]), torch.nan) if pooled else values[order]
+            ),
+            frozen(values if pooled else values[order]),
             changes,
+            pooling=tuple(node_weights(part, ids, used) for part in capture.pooling),
+            notes=tuple(filter(None, (*capture.notes, meaning.note))),
             adapter=self,
         )
 
+    def run_on(self, examples: np.ndarray, changes: Changes = ()) -> LiveAttention:
+        if len(self.data) > 1 and any(change.kind in ("edge", "node") for change in changes):
+            raise GatvizError("To remove an edge or a node, record one graph with gatviz.record.")
+        level, whole = self.config.task.level, self.data.graph
+        graphs = level.graphs_of(whole, torch.from_numpy(examples.copy())).unique().tolist()
+        nodes = level.nodes_of(whole, torch.from_numpy(examples.copy())).numpy()
+        return joined([self.run(graph, None, changes) for graph in graphs], nodes)
 
-def _layer(call: CapturedLayer, graph: Graph) -> LayerAttention:
-    senders, receivers = call.senders.cpu().long(), call.receivers.cpu().long()
-    order = (receivers * graph.num_nodes + senders).argsort(stable=True)
-    senders, receivers = senders[order], receivers[order]
-    places = graph.edges.find(senders, receivers)
-    return LayerAttention(
-        senders=frozen(senders),
-        receivers=frozen(receivers),
-        scores=frozen(torch.full(call.weights.shape, torch.nan)),
-        weights=frozen(call.weights.float().cpu()[order]),
-        gcn=frozen(graph.gcn[places].where(places >= 0, torch.nan)),
-        origin=frozen((places < 0).to(torch.int8) * EdgeOrigin.MODEL),
-        nodes=np.arange(graph.num_nodes),
-        values=frozen(call.values.float()),
-    )
+    def contributions(
+        self, attention: Attention, row: int, direction: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return gradients.contributions(self._differentiable, attention, row, direction)
 
+    def masked(self, cases: Sequence[Case]) -> list[MaskedModel]:
+        return gradients.masked_models(self._differentiable, self.data, self.config.task, cases)
 
-def _read_output(output: Any, data: Dataset, nodes: int) -> tuple[Task, Tensor]:
-    """The first tensor returned. It means what the labels do, if it has their shape."""
-    while isinstance(output, Mapping | tuple | list) and output:
-        output = next(iter(output.values() if isinstance(output, Mapping) else output))
-    if not isinstance(output, Tensor):
-        raise GatvizError(f"The model returned {type(output).__name__}, and not a tensor.")
-    output, task = output.float().cpu(), data.task
-    on_nodes = output.shape[:1] == (nodes,) and not (
-        task and task.level == "graph" and output.dim() == 1
-    )
-    rows = output.reshape(nodes if on_nodes else 1, -1)
-    width = rows.shape[1]
-    if task and (task.level == "node") == on_nodes:
-        chances = bool(((rows >= 0) & (rows <= 1)).all())
-        if task.objective == "classes" and (width, len(task.outputs)) == (1, 2):
-            return task, torch.cat([0 * rows, rows.logit(1e-7) if chances else rows], 1)
-        if task.objective == "classes" and width == len(task.outputs):
-            summed = chances and bool((rows.sum(1) - 1).abs().max() < 1e-4)
-            return task, rows.clamp(min=1e-30).log() if summed else rows
-        if width == len(task.outputs):
-            return task, rows.logit(1e-7) if chances and task.objective == "multilabel" else rows
-    names = tuple(f"Output {k}" for k in range(width))
-    return Task(NODE if on_nodes else GRAPH, REGRESSION, "rmse", names), rows
+    def can(self, ability: Ability) -> bool:
+        explains = ability in (Ability.CONTRIBUTIONS, Ability.MASKS)
+        return super().can(ability) and not (explains and not self.config.task.objective.predicts)
+
+    def lacks(self, ability: Ability) -> GatvizError:
+        if ability is Ability.STEPS:
+            return GatvizError(
+                f"{ability.value} is unavailable for your own model, since it needs to know how "
+                "each score is made. Train a gatviz model on the same data, with gatviz.train."
+            )
+        return GatvizError(
+            f"{ability.value} is unavailable, since this model gives no prediction. Say what it "
+            "gives, with returns= in gatviz.record."
+        )
+
+    def meaning(self, graph: int) -> Meaning:
+        if self._meaning is None:
+            setting, data = self.setting(graph), self.data
+            nodes = setting.graph.ids + data.node_range(graph).start
+            has_label = torch.isin(nodes, data.labelled())
+            self._meaning = meaning_of(
+                setting.outputs, self.returns, data.task, has_label, self.class_names
+            )
+        return self._meaning
+
+    def setting(self, graph: int, changes: Changes = ()) -> Setting:
+        """The graph without what the changes remove, and the model's attention on it."""
+        removals = tuple(change for change in changes if change.kind in ("edge", "node"))
+        if removals:
+            pooled = self.meaning(graph).task.level.pooled
+            return set_up(self.model, self.calling, self.graphs[graph], removals, pooled)
+        if (found := self._kept.get(graph)) is None:
+            found = set_up(self.model, self.calling, self.graphs[graph])
+            while self._kept and sum(each.size for each in self._kept.values()) > KEPT_EDGES:
+                self._kept.pop(next(iter(self._kept)))
+            self._kept[graph] = found
+        return found
+
+    def _differentiable(self, graph: int, changes: Changes) -> gradients.Differentiable:
+        setting, one = self.setting(graph, changes), self.data.graph.select(graph)
+        one = one.with_only(surviving(changes, *one.edge_index)) if changes else one
+        before = (
+            list(reweighings(setting.capture, setting.graph.ids, one, changes, {}))
+            if changes
+            else []
+        )
+        return gradients.Differentiable(setting, self.meaning(graph), before)

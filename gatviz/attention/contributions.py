@@ -12,3 +12,4 @@ class Contributions(NamedTuple):
     rest_name: str
     output: int
     usual_size: float  # of a contribution: 1 for a logit, and for a quantity by its unit
+    method: str = ""  # how they were found, such as "from gradients"; empty if they are exact

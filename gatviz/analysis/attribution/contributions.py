@@ -48,7 +48,7 @@ def contributions_to(
     rest = float(attention.outputs[row] @ direction) - float(amounts.sum())
     skips = attention.config.residual and not task.level.pooled
     rest_name, size = "bias and skip" if skips else "bias", adapter.output_scale(chosen)
-    return Contributions(nodes, amounts, rest, rest_name, chosen, size)
+    return Contributions(nodes, amounts, rest, rest_name, chosen, size, adapter.contribution_method)
 
 
 def _output(task: Task, wanted: int | str | None, outputs: np.ndarray) -> int:

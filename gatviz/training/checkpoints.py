@@ -9,8 +9,9 @@ from gatviz.catalogue.shipped import SHIPPED, SUFFIX
 from gatviz.core.config import ModelConfig
 from gatviz.core.devices import choose_device
 from gatviz.core.errors import GatvizError, look_up
+from gatviz.core.tensor_file import damaged, from_newer
 from gatviz.nn.model import Model, seeded_model
-from gatviz.nn.model_file import damaged, from_newer, read_weights
+from gatviz.nn.model_file import read_weights
 
 MAX_LAYERS = 64
 # Room for every parameter that a stored config may ask for, before its weights are compared.

@@ -13,8 +13,8 @@ from gatviz.attention.record import EdgeOrigin
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.core.config import twin_basis
 from gatviz.core.paths import PRETRAINED
+from gatviz.core.tensor_file import checksum
 from gatviz.data.splits import get_split
-from gatviz.nn.model_file import checksum
 
 
 def measure(model, data, examples):

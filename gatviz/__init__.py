@@ -12,6 +12,7 @@ from gatviz.core.errors import GatvizError
 if TYPE_CHECKING:
     from gatviz import analysis
     from gatviz.analysis.predictions import predict
+    from gatviz.attention.record_file import load_record
     from gatviz.attention.recording import record, survey
     from gatviz.core.interventions import Change
     from gatviz.data.benchmarks.generated import with_random_edges
@@ -30,6 +31,7 @@ __all__ = [
     "draw",
     "load_dataset",
     "load_model",
+    "load_record",
     "predict",
     "read",
     "record",
@@ -44,6 +46,7 @@ _HOMES = {
     "draw": "gatviz.explorer.draw",
     "load_dataset": "gatviz.data.benchmarks.loading",
     "load_model": "gatviz.training.checkpoints",
+    "load_record": "gatviz.attention.record_file",
     "predict": "gatviz.analysis.predictions",
     "read": "gatviz.data.read",
     "record": "gatviz.attention.recording",

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+import os
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 
 from gatviz.catalogue.datasets import DATASETS
+from gatviz.core.arguments import conform
 from gatviz.core.config import Card
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
@@ -143,6 +146,14 @@ class Attention:
         """For each row of `outputs`, its node or graph in the whole data set."""
         return np.unique(self.examples_of(self.nodes))
 
+    @cached_property
+    def graphs(self) -> np.ndarray:
+        """The graphs of the data set that it covers."""
+        return np.unique(self.naming.locate(self.nodes)[0])
+
+    def without_model(self) -> Attention:
+        return Attention(**{field.name: getattr(self, field.name) for field in fields(Attention)})
+
     def examples_of(self, nodes: np.ndarray) -> np.ndarray:
         """For each node, the example of the whole data set that it is or belongs to."""
         overall = torch.from_numpy(nodes + self.naming.span.start)
@@ -219,6 +230,12 @@ class Attention:
             nodes = frame[end].to_numpy()
             frame = frame.assign(**domain.end_columns(end, nodes, self.naming.span.start))
         return frame
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write one file, without the model, for `gatviz.load_record` or the app to open."""
+        from gatviz.attention.record_file import save_record
+
+        return save_record(self, conform("path", path, str | os.PathLike))
 
     def __repr__(self) -> str:
         heads = ", ".join(str(layer.heads) for layer in self.layers)

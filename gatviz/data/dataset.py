@@ -72,6 +72,8 @@ class Dataset:
     file: SourceFile | None = None  # if a user brought it
     skipped: Sequence[Skipped] = ()
     notes: Sequence[str] = ()  # what a user should know about how it was read
+    # In a saved record, the graphs that it kept. The others have only their numbers.
+    held: np.ndarray | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return self.graph.num_graphs

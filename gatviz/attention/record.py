@@ -20,7 +20,7 @@ from gatviz.core.graph import Graph
 from gatviz.core.interventions import Changes
 from gatviz.core.tasks import Task
 from gatviz.data.dataset import Dataset
-from gatviz.data.naming import Naming
+from gatviz.data.naming import Naming, NodeKey
 from gatviz.data.pyg.convert import GIVEN
 
 if TYPE_CHECKING:
@@ -48,6 +48,10 @@ class ModelSummary:
     residual: bool = False
     uses_edge_features: bool = False
     why_no_flow: str = ""  # if its layers do not simply follow one another
+
+    @property
+    def every_head(self) -> list[tuple[int, int]]:
+        return [(layer, head) for layer, count in enumerate(self.heads) for head in range(count)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,7 +196,12 @@ class Attention:
         """`outputs` as probabilities, or as quantities in the task's unit."""
         return self.config.task.objective.prediction(self.outputs)
 
-    def index_of(self, node: int | str | None) -> int | None:
+    @property
+    def predicted(self) -> np.ndarray:
+        """For each row of `outputs`, whether the model gave one."""
+        return ~np.isnan(self.outputs).any(1)
+
+    def index_of(self, node: NodeKey | None) -> int | None:
         return None if node is None else self.naming.find(node)
 
     def row_of(self, node: int | None) -> int:

@@ -1,6 +1,7 @@
 """Finding the attention in anyone's model, by what it computes.
 
-`tracer` watches every torch call of one forward pass. `provenance` is what it knows of each tensor,
-which `indexing` and `propagation` keep up to date. `sparse` and `dense` recognise weighted sums,
-`placement` puts their weights on the user's nodes, and `layers` groups them.
+`tracer` watches every torch call of one forward pass, and fills a `trace`. `provenance` is what is
+known of each tensor, which `indexing` and `propagation` keep up to date. `normalising` recognises
+softmaxes, and `products` weights that meet values. `sparse`, `sparse_matrices`, `dense` and `fused`
+recognise weighted sums, `placement` puts them on the user's nodes, and `layers` groups them.
 """

@@ -1,20 +1,22 @@
 """One torch call, as the tracer sees it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 
-@dataclass
 class Call:
-    function: Callable[..., Any]
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
+    __slots__ = ("args", "function", "kwargs", "name")
+
+    def __init__(
+        self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> None:
+        self.function, self.args, self.kwargs = function, args, kwargs
+        self.name = _plain_name(getattr(function, "__name__", ""))
 
     @property
-    def name(self) -> str:
-        return _plain_name(getattr(self.function, "__name__", ""))
+    def in_place(self) -> bool:
+        return self.function.__name__ in ("mul_", "multiply_", "__imul__")
 
     def get(self, place: int, *names: str, default: Any = None) -> Any:
         """An argument, whether it was given by its place or by a name."""

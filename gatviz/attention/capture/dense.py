@@ -1,13 +1,17 @@
 """Attention as a matrix of weights, multiplied into the nodes' values."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from gatviz.attention.capture.call import Call
+from gatviz.attention.capture.normalising import TOLERANCE, LearnedSum, learned_sum
+from gatviz.attention.capture.propagation import reduced_axes, result_tag
 from gatviz.attention.capture.provenance import Rows, Tag, virtual_rows
-from gatviz.attention.capture.weighted_sums import End, WeightedSum, depth_of
+from gatviz.attention.capture.trace import Trace
+from gatviz.attention.capture.weighted_sums import End, WeightedSum, after_sum, depth_of
 
 # Past this many weights with a value, a matrix is not recorded.
 MAX_PAIRS = 12_000_000
@@ -22,28 +26,115 @@ class Contraction(NamedTuple):
     values_axis: int
 
 
-def contractions(call: Call) -> list[Contraction]:
+def contract(trace: Trace, call: Call) -> Tensor | None:
+    tags, options = trace.tags, _contractions(call)
+    found = next((each for each in options if _is_attention(trace, each)), None)
+    if found is None and options and _mixes_nodes(options[0], tags[options[0].values]):
+        found = options[0]
+    if found is None:
+        return None
+    of_weights, of_values = tags[found.weights], tags[found.values]
+    step, used = trace.next_step(found.weights)
+    result, tag = call.replacing(found.weights, used).run(), None
+    if of_weights.softmaxes or not of_weights.learned:
+        tag = add_sum(trace, found._replace(weights=used), of_weights, of_values, step)
+    elif of_weights.pairwise:
+        tag = learned_sum(trace, _learned(trace, call, found, used), step)
+    else:
+        # A learned adjacency, or queries that happen to have as many channels as there are nodes.
+        tag = after_sum(of_values, of_values.axis(len(found.values)), False, True, learned=True)
+        tag = replace(tag, pairwise=bool(of_weights.rows))
+    tags[result] = tag or result_tag(tags, call, [found.weights, found.values], result)
+    return result
+
+
+def summed(trace: Trace, call: Call, source: Tensor) -> Tag | None:
+    """Of `(weights * values).sum(axis)`."""
+    product, axes = trace.tags[source].product, reduced_axes(call, source)
+    if not (product and product.weights_tag.softmaxes) or len(axes) != 1:
+        return None
+    weights, values, back = product.weights, product.values, axes[0] - source.dim()
+    if min(weights.dim(), values.dim()) < -back or weights.shape[back] != values.shape[back]:
+        return None
+    found = Contraction(weights, values, back % weights.dim(), back % values.dim())
+    return add_sum(trace, found, product.weights_tag, product.values_tag, product.step)
+
+
+def add_sum(
+    trace: Trace, found: Contraction, of_weights: Tag, of_values: Tag, step: int
+) -> Tag | None:
+    """The tag of the result, unless the sum is plainly over something other than nodes."""
+    for softmax in of_weights.softmaxes:
+        softmax.weighed = True
+    result = _weighted_sum(found, of_weights, of_values, step, trace.module)
+    if result is None:
+        return None
+    receivers, senders = result.receivers, result.senders[0]
+    if senders.table is None and receivers.table and receivers.table.are_virtual:
+        return None
+    trace.add(result)
+    everyone = 2 * len(result.weights) > receivers.table_length * senders.table_length
+    return after_sum(of_values, receivers.table, bool(result.softmaxes), everyone)
+
+
+def _learned(trace: Trace, call: Call, found: Contraction, used: Tensor) -> LearnedSum:
+    of_weights, of_values, module = (
+        trace.tags[found.weights],
+        trace.tags[found.values],
+        trace.module,
+    )
+    rows = of_values.axis(found.values.shape[found.values_axis])
+    return LearnedSum(
+        used,
+        found.values,
+        lambda weights, step: _weighted_sum(
+            found._replace(weights=weights), of_weights, of_values, step, module
+        ),
+        lambda weights, values: (
+            call.replacing(found.weights, weights).replacing(found.values, values).run()
+        ),
+        lambda attention: after_sum(of_values, rows, attention, everyone=True, learned=True),
+    )
+
+
+def _is_attention(trace: Trace, found: Contraction) -> bool:
+    """Of a fixed adjacency times probabilities, it is the adjacency that weighs."""
+    if not trace.tags[found.weights].softmaxes:
+        return False
+    other = Contraction(found.values, found.weights, found.values_axis, found.senders_axis)
+    return trace.tags[found.values].learned or not (
+        _mixes_nodes(other, trace.tags[found.weights]) and not trace.tags[found.weights].pairwise
+    )
+
+
+def _mixes_nodes(found: Contraction, of_values: Tag) -> bool:
+    """As `adjacency @ x` does."""
+    count = found.values.shape[found.values_axis]
+    is_first = found.values.shape.index(count) == found.values_axis
+    is_square = found.weights.shape.count(count) > 1
+    return count > 1 and is_first and is_square and of_values.ids(count) is not None
+
+
+def _contractions(call: Call) -> list[Contraction]:
     """Each way to see a product of two tensors as weights and values."""
     if call.name == "einsum":
         return _einsum(call)
     left, right = call.get(0, "input"), call.get(1, "other", "mat2", "vec")
     if call.name == "rmatmul":
         left, right = right, left
-    if not (left.dim() and right.dim()):
+    if not all(each.dim() and each.layout == torch.strided for each in (left, right)):
         return []
     inner = (left.dim() - 1, max(right.dim() - 2, 0))
     return [Contraction(left, right, *inner), Contraction(right, left, *inner[::-1])]
 
 
-def weighted_sum(
+def _weighted_sum(
     found: Contraction, weights_tag: Tag, values_tag: Tag, step: int, module: str
 ) -> WeightedSum | None:
     """Other axes of the weights are heads; so are the queries, if they are no nodes."""
     weights, count = found.weights, found.weights.shape[found.senders_axis]
     senders = values_tag.axis(count)
     axis, receivers = _receivers(found, weights_tag, senders)
-    if weights.layout != torch.strided:
-        return None
     moved = [found.senders_axis] if axis is None else [axis, found.senders_axis]
     last = list(range(-len(moved), 0))
 
@@ -53,11 +144,14 @@ def weighted_sum(
         )
 
     stack = matrices(weights.detach())
-    if axis is None and not torch.allclose(stack.sum(2), stack.new_ones(()), atol=0.02):
+    if axis is None and not torch.allclose(stack.sum(2), stack.new_ones(()), atol=TOLERANCE):
         return None
     present = stack[0] if len(stack) == 1 else (stack != 0).any(0)
     if int(present.count_nonzero()) > MAX_PAIRS:
         return None
+
+    # A softmax along the other axis shares out what each node sends.
+    by_sender = axis is not None and not _sums_to_one(stack[0], 1) and _sums_to_one(stack[0], 0)
 
     def on_pairs(rows: Tensor, columns: Tensor) -> WeightedSum:
         def read(tensor: Tensor) -> Tensor:
@@ -79,11 +173,17 @@ def weighted_sum(
             found.values.detach().movedim(found.values_axis, 0).unsqueeze(-1).flatten(1),
             weights_tag.softmaxes,
             depth_of(values_tag),
+            groups=columns if by_sender else None,
             on_pairs=on_pairs,
             pairwise=weights_tag.pairwise,
         )
 
     return on_pairs(*present.nonzero().unbind(1))
+
+
+def _sums_to_one(matrix: Tensor, axis: int) -> bool:
+    sums = matrix.sum(axis)
+    return bool((((sums - 1).abs() < TOLERANCE) | (sums == 0)).all())
 
 
 def _receivers(

@@ -10,6 +10,9 @@ from torch import Tensor
 from torch.nn.functional import linear
 
 from gatviz.attention.capture.call import Call
+from gatviz.attention.capture.dense import Contraction, add_sum
+from gatviz.attention.capture.provenance import Rows, Tag, tensors_in, virtual_rows
+from gatviz.attention.capture.trace import Trace
 
 
 class Opened(NamedTuple):
@@ -21,6 +24,24 @@ class Opened(NamedTuple):
     weights: Tensor  # [..., queries, keys]
     values: Tensor  # [..., keys, channels]
     result: Callable[[Tensor], Any]  # what the call returns, given these weights or others
+
+
+def attend(trace: Trace, call: Call) -> Any:
+    tags, softmax = trace.tags, trace.new_softmax(None, weighed=True)
+    if (opened := FUSED[call.name](call)) is None:
+        return None
+    queries, of_query = opened.weights.shape[-2], tags[opened.query]
+    asking = of_query.axis(queries)
+    if asking is None and not of_query.hops and tags[opened.key].rows:
+        asking = virtual_rows(queries)
+    of_weights = Tag((asking or Rows(queries),), True, pairwise=True, softmaxes=(softmax,))
+    tags[opened.weights] = of_weights
+    step, used = trace.next_step(opened.weights)
+    result = opened.result(used)
+    found = Contraction(used, opened.values, used.dim() - 1, opened.values.dim() - 2)
+    tag = add_sum(trace, found, of_weights, tags[opened.value], step)
+    tags[tensors_in(result)[0]] = tag or Tag((Rows(queries),), True)
+    return result
 
 
 def scaled_dot_product(call: Call) -> Opened:
@@ -37,7 +58,11 @@ def scaled_dot_product(call: Call) -> Opened:
     if mask is not None:
         scores = scores.masked_fill(~mask, -math.inf) if mask.dtype == torch.bool else scores + mask
     weights = scores.softmax(-1).nan_to_num()
-    return Opened(query, key, value, weights, values, lambda used: used @ values)
+
+    def result(used: Tensor) -> Tensor:
+        return call.run() if used is weights else used @ values
+
+    return Opened(query, key, value, weights, values, result)
 
 
 def multi_head(call: Call) -> Opened | None:

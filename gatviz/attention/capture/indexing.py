@@ -10,7 +10,6 @@ from torch import Tensor
 from gatviz.attention.capture.call import Call
 from gatviz.attention.capture.provenance import (
     GLOBAL,
-    VIRTUAL,
     Rows,
     Softmax,
     Tag,
@@ -60,19 +59,10 @@ def joined(tags: Tags, parts: list[Tensor], axis: int, result: Tensor) -> Tag:
     """Of `cat`. Among nodes, a part that comes from no node is virtual."""
     tag = merged(tags[part] for part in parts)
     parts = [part for part in parts if part.dim() == result.dim()]
-    axes = [
-        tags[part].axis(length) if part.shape.index(length) == axis else None
-        for part in parts
-        for length in [part.shape[axis]]
-    ]
+    axes = [_along(tags[part], part, axis) for part in parts]
     if not any(axes) or len(parts) == 1:
         return tag
-    ids = [
-        virtual_rows(part.shape[axis]).ids
-        if rows is None and not tags[part].hops
-        else rows and rows.ids
-        for part, rows in zip(parts, axes, strict=True)
-    ]
+    ids = [_ids(tags[part], part.shape[axis], rows) for part, rows in zip(parts, axes, strict=True)]
     known = [each for each in ids if each is not None]
     whole = Rows(result.shape[axis], torch.cat(known) if len(known) == len(ids) else None)
     others = (
@@ -87,7 +77,7 @@ def written(tags: Tags, target: Tensor, chosen: list[Selection], value: Any) -> 
     tag = replace(merged((old, new)), softmaxes=old.softmaxes or new.softmaxes)
     for axis, length, index in chosen:
         moved, there = new.axis(len(index)), old.axis(length)
-        if target.shape.index(length) != axis or (there and not _has_gaps(there)):
+        if target.shape.index(length) != axis or (there and not there.has_virtual):
             continue
         rows = tuple(each for each in tag.rows if each.length not in (length, len(index)))
         if moved and moved.ids is not None:
@@ -120,8 +110,15 @@ def flat_index(index: Tensor, axis: int) -> Tensor | None:
     return line.flatten() if repeats or bool((index == line).all()) else None
 
 
-def _has_gaps(rows: Rows) -> bool:
-    return rows.ids is not None and bool((rows.ids == VIRTUAL).any())
+def _along(tag: Tag, tensor: Tensor, axis: int) -> Rows | None:
+    length = tensor.shape[axis]
+    return tag.axis(length) if tensor.shape.index(length) == axis else None
+
+
+def _ids(tag: Tag, length: int, rows: Rows | None) -> Tensor | None:
+    if rows is None:
+        return None if tag.hops else virtual_rows(length).ids
+    return rows.ids
 
 
 def _taken(softmaxes: tuple[Softmax, ...], length: int, index: Tensor) -> Iterator[Softmax]:

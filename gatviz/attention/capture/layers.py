@@ -8,8 +8,8 @@ from typing import NamedTuple
 import torch
 
 from gatviz.attention.capture.placement import Placed, place
-from gatviz.attention.capture.provenance import VIRTUAL, same_values
-from gatviz.attention.capture.tracer import Tracer
+from gatviz.attention.capture.provenance import VIRTUAL, Cause, same_values
+from gatviz.attention.capture.trace import Trace
 from gatviz.core.wording import listed
 from gatviz.data.pyg.given_graph import GivenGraph
 
@@ -32,6 +32,9 @@ class CapturedLayer:
     def name(self) -> str:
         paths = [part.sum.module.split(".") for part in self.parts]
         shared = ".".join(s[0] for s in zip(*paths, strict=False) if len(set(s)) == 1)
+        if self.by_relation and "<" in self.parts[0].sum.module:
+            # HeteroConv keeps a layer for each relation in `convs`.
+            return shared.removesuffix("convs").rstrip(".") or "HeteroConv"
         return shared or self.parts[0].sum.module
 
     def with_first_heads(self) -> Iterator[tuple[Placed, int]]:
@@ -67,24 +70,24 @@ class Capture(NamedTuple):
     fixed: bool  # whether the layers are a GCN's, and have no attention
 
 
-def capture(tracer: Tracer, graph: GivenGraph) -> Capture:
-    attentive = [found for found in tracer.sums if found.softmaxes]
+def capture(trace: Trace, graph: GivenGraph) -> Capture:
+    attentive = [found for found in trace.sums if found.softmaxes]
     placed = [part for found in attentive if (part := place(found, graph))]
-    between, pooling = _between_nodes(placed), [p for each in placed if (p := _pooling(each))]
+    between = _between_nodes(placed)
+    pooling = [part for each in placed if (part := _pooling(each))]
     for part in (*between, *pooling):
         for softmax in part.sum.softmaxes:
             softmax.placed = True
-    left_out = [each.module for each in tracer.softmaxes if each.weighed and not each.placed]
+    left_out = [each for each in trace.softmaxes if each.weighed and not each.placed]
     fixed = not between and not (left_out and not pooling)
     if fixed:
-        plain = (place(found, graph) for found in tracer.sums if not found.softmaxes)
+        plain = (place(found, graph) for found in trace.sums if not found.softmaxes)
         between = _between_nodes([part for part in plain if part and not part.all_pairs])
-    notes = []
-    if left_out:
-        notes.append(
-            f"Left out: attention in {_modules(left_out)}, which is not over this graph's nodes, or "
-            "cannot be placed on them with certainty."
-        )
+    notes = [
+        f"Left out: {cause.value.format(_modules(names))}."
+        for cause in Cause
+        if (names := [each.module for each in left_out if each.cause is cause])
+    ]
     if virtual := [part.sum.module for part in placed if _has_virtual_senders(part)]:
         notes.append(
             f"Left out: the weight that nodes give to a virtual node, in {_modules(virtual)}."
@@ -101,7 +104,12 @@ def _grouped(parts: list[Placed]) -> list[CapturedLayer]:
 
 
 def _between_nodes(placed: list[Placed]) -> list[Placed]:
-    parts = (each.only((each.senders != VIRTUAL) & (each.receivers != VIRTUAL)) for each in placed)
+    parts = (
+        each.only((each.senders != VIRTUAL) & (each.receivers != VIRTUAL))
+        if each.has_virtual
+        else each
+        for each in placed
+    )
     # A layer still counts when its graph has no edges.
     return [
         part
@@ -112,6 +120,8 @@ def _between_nodes(placed: list[Placed]) -> list[Placed]:
 
 def _pooling(part: Placed) -> Placed | None:
     """What virtual receivers give to the nodes. Padding sends nothing, and is no virtual node."""
+    if not part.has_virtual:
+        return None
     virtual = part.receivers == VIRTUAL
     if not bool(virtual.all()) and not _has_virtual_senders(part):
         return None
@@ -120,7 +130,9 @@ def _pooling(part: Placed) -> Placed | None:
 
 
 def _has_virtual_senders(part: Placed) -> bool:
-    return bool(((part.senders == VIRTUAL) & (part.receivers != VIRTUAL)).any())
+    return part.has_virtual and bool(
+        ((part.senders == VIRTUAL) & (part.receivers != VIRTUAL)).any()
+    )
 
 
 def _is_another_head(one: Placed, other: Placed) -> bool:

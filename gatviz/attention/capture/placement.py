@@ -1,6 +1,7 @@
 """Putting a weighted sum's weights on the user's nodes, where that can be done with certainty."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -21,6 +22,11 @@ class Placed:
     receivers: Tensor
     relations: Tensor | None = None
     all_pairs: bool = False
+
+    @cached_property
+    def has_virtual(self) -> bool:
+        ends = (self.senders, self.receivers)
+        return any(len(end) and int(end.min()) == VIRTUAL for end in ends)
 
     def of_edges(self, rows: Tensor) -> Tensor:
         return rows if self.places is None else rows[self.places.to(rows.device)]
@@ -66,9 +72,10 @@ def _place_matrix(found: WeightedSum, graph: GivenGraph) -> Placed | None:
 
 
 def _in_order(found: WeightedSum, graph: GivenGraph) -> bool:
-    rows = torch.arange(len(graph))
+    rows = torch.arange(len(graph), device="cpu")
     return all(
-        end.table_length == len(graph) and (end.table is None or same_values(_ids(end), rows))
+        end.table_length == len(graph)
+        and (end.table is None or (end.table.known and same_values(_ids(end), rows)))
         for end in (found.receivers, *found.senders)
     )
 
@@ -88,7 +95,13 @@ def _ids(end: End) -> Tensor:
 
 
 def known_rows(end: End) -> Tensor | None:
-    return _ids(end)[end.index.cpu()] if end.table and end.table.are_nodes else None
+    if not (end.table and end.table.are_nodes):
+        return None
+    ids, index = _ids(end), end.index.cpu().long()
+    if len(index) and int(index.min()) < 0:
+        index = index % len(ids)
+    in_order = ids.equal(torch.arange(len(ids), device="cpu"))
+    return index if in_order else ids.index_select(0, index)
 
 
 def _by_rows(found: WeightedSum) -> tuple[Tensor, Tensor] | None:

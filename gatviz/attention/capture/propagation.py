@@ -20,9 +20,10 @@ from gatviz.attention.capture.provenance import (
 _RESHAPING = frozenset(
     "view view_as reshape reshape_as flatten unflatten squeeze unsqueeze expand expand_as permute "
     "transpose movedim moveaxis swapaxes t get contiguous clone detach to float double half type "
-    "type_as cpu cuda dropout broadcast_to".split()
+    "type_as cpu cuda dropout broadcast_to bfloat16".split()
 )
 _SQUASHING = frozenset(("softmax", "log_softmax", "sigmoid"))
+_UNDONE = {("exp", "log_softmax"): "softmax", ("log", "softmax"): "log_softmax"}
 _REDUCING = frozenset("sum mean max min amax amin std var norm logsumexp prod median".split())
 _REORDERING = frozenset("flip flipud roll sort argsort topk unique msort randperm gather".split())
 _FRESH = ("new_", "zeros", "ones", "empty", "full", "rand", "arange", "eye", "nonzero", "argwhere")
@@ -33,10 +34,12 @@ def result_tag(tags: Tags, call: Call, operands: list[Tensor], result: Tensor) -
     name = call.name
     if name.startswith(_FRESH) or (name == "where" and len(call.args) == 1):
         return BLANK
+    if name in _RESHAPING:
+        return tags[operands[0]]
     if chosen := selections(call):
         return _fitted(selected(tags, operands[0], chosen), result)
-    if name in _RESHAPING or (name == "getitem" and len(operands) == 1):
-        return _fitted(tags[operands[0]], result) if name == "getitem" else tags[operands[0]]
+    if name == "getitem" and len(operands) == 1:
+        return _fitted(tags[operands[0]], result)
     if name == "cat":
         axis = call.get(1, "dim", "axis", default=0) % result.dim()
         return _fitted(joined(tags, operands, axis, result), result)
@@ -48,10 +51,14 @@ def result_tag(tags: Tags, call: Call, operands: list[Tensor], result: Tensor) -
         tag = _reduced(tag, call, operands[0])
     if name not in _CONTRACTING and result.is_floating_point():
         tag = _still_weights(tag, own)
-    squashed = name if name in _SQUASHING else _inverse(name, own[0].squashed)
+    if name in ("matmul", "einsum") and len(operands) == 2:
+        tag = _contracted(tag, operands, result)
+    squashed = name if name in _SQUASHING else _UNDONE.get((name, own[0].squashed), "")
     pairwise = tag.pairwise or _makes_pairs(name, own, operands, result)
     learned = tag.learned or name == "exp"
-    return _fitted(replace(tag, squashed=squashed, pairwise=pairwise, learned=learned), result)
+    if (squashed, pairwise, learned) != (tag.squashed, tag.pairwise, tag.learned):
+        tag = replace(tag, squashed=squashed, pairwise=pairwise, learned=learned)
+    return _fitted(tag, result)
 
 
 def reduced_axes(call: Call, source: Tensor) -> list[int]:
@@ -61,14 +68,12 @@ def reduced_axes(call: Call, source: Tensor) -> list[int]:
     return [axis % source.dim() for axis in ([given] if isinstance(given, int) else given)]
 
 
-def _inverse(name: str, squashed: str) -> str:
-    pairs = {("exp", "log_softmax"): "softmax", ("log", "softmax"): "log_softmax"}
-    return pairs.get((name, squashed), "")
-
-
 def _still_weights(tag: Tag, own: list[Tag]) -> Tag:
     softmaxes = tuple(dict.fromkeys(each for one in own for each in one.softmaxes))
     product = next((one.product for one in own if one.product), None)
+    if product and not product.weights_tag.softmaxes:
+        # Only a softmax shows that numbers are weights, whatever becomes of the messages.
+        product = None
     total = next((one.total for one in own if one.total), None)
     if not (softmaxes or product or total):
         return tag
@@ -79,6 +84,13 @@ def _reduced(tag: Tag, call: Call, source: Tensor) -> Tag:
     """Adding up the nodes gives one row, for the whole graph."""
     shape = source.shape
     gone = {shape[k] for k in reduced_axes(call, source) if shape.index(shape[k]) == k}
+    kept = tuple(rows for rows in tag.rows if rows.length not in gone)
+    return tag if len(kept) == len(tag.rows) else replace(tag, rows=(*kept, virtual_rows(1)))
+
+
+def _contracted(tag: Tag, operands: list[Tensor], result: Tensor) -> Tag:
+    """A product along the nodes, as in linear attention, gives numbers for the whole graph."""
+    gone = (set(operands[0].shape) & set(operands[1].shape)) - {1, *result.shape}
     kept = tuple(rows for rows in tag.rows if rows.length not in gone)
     return tag if len(kept) == len(tag.rows) else replace(tag, rows=(*kept, virtual_rows(1)))
 

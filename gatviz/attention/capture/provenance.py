@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 from torch import Tensor
+
+if TYPE_CHECKING:
+    from gatviz.attention.capture.normalising import LearnedSum
 
 # The id of a row that is no node of the data: a virtual node, a pooled graph, or padding.
 VIRTUAL = -1
@@ -35,22 +39,50 @@ class Rows:
         return self.table.ids[self.index.cpu()]
 
     @property
+    def known(self) -> bool:
+        """Whether it has `ids`, which for a million edges take a while to find."""
+        return self.table.known if self.table else self.given is not None
+
+    @property
     def lost(self) -> bool:
         return self.table.lost if self.table else self.given is None and self.index is None
 
     @cached_property
     def are_nodes(self) -> bool:
         """Whether no node stands twice, as it would in rows that are edges."""
+        if self.table and self.length > self.table_length and not self.table.has_virtual:
+            return False
         real = None if self.ids is None else self.ids[self.ids != VIRTUAL]
         return real is not None and (not len(real) or int(real.bincount().max()) == 1)
 
-    @property
+    @cached_property
+    def has_virtual(self) -> bool:
+        if self.table and not self.table.has_virtual:
+            return False
+        return self.ids is not None and bool((self.ids == VIRTUAL).any())
+
+    @cached_property
     def are_virtual(self) -> bool:
-        return self.ids is not None and bool((self.ids == VIRTUAL).all())
+        return self.has_virtual and self.ids is not None and bool((self.ids == VIRTUAL).all())
 
 
 def virtual_rows(count: int) -> Rows:
     return Rows(count, torch.full((count,), VIRTUAL, device="cpu"))
+
+
+class Cause(Enum):
+    """Why weights are left out, if they are. Each takes the names of modules."""
+
+    UNPLACED = (
+        "attention in {}, which is not over this graph's nodes, or cannot be placed on them with "
+        "certainty"
+    )
+    NOT_OVER_NODES = (
+        "the attention in {} that weighs whole relations or branches, and no nodes (semantic "
+        "attention)"
+    )
+    SIGNED = "the weights in {}, which are learned and signed, and come from no softmax"
+    NO_SOFTMAX = "the weights in {}, which are learned, but do not sum to 1 as attention does"
 
 
 @dataclass(eq=False)
@@ -61,6 +93,7 @@ class Softmax:
     groups: Tensor | None  # for each row, the set that it sums to 1 with; None if along no rows
     weighed: bool = False  # whether its result was multiplied with anything
     placed: bool = False
+    cause: Cause = Cause.UNPLACED
 
 
 class Product(NamedTuple):
@@ -72,13 +105,14 @@ class Product(NamedTuple):
     values: Tensor
     values_tag: Tag
     factor: Tensor | None = None  # a further number for each edge, multiplied in afterwards
+    learned_factor: bool = False
 
 
 class Total(NamedTuple):
-    """A tensor holds sums of `source`: over the rows that share an index, or along an axis."""
+    """A tensor holds sums of `source`: over the rows that share a group, or along an axis."""
 
     source: weakref.ref[Tensor]
-    index: Tensor | None = None  # type: ignore[assignment]
+    groups: Tensor | None = None
     axis: int = 0
 
     def is_of(self, tensor: Tensor) -> bool:
@@ -96,6 +130,7 @@ class Tag:
     softmaxes: tuple[Softmax, ...] = ()  # if it still holds their weights
     product: Product | None = None
     total: Total | None = None
+    undivided: LearnedSum | None = None  # if it is a sum that a division could make attention
     squashed: str = ""  # the softmax, log_softmax or sigmoid that it is the result of
     # The paths from the input to here. Bit k stands for attention at depth k.
     hops: int = 0
@@ -106,7 +141,7 @@ class Tag:
     def axis(self, length: int) -> Rows | None:
         """What an axis of this length runs over, if that is certain. It may be lost."""
         found = [rows for rows in self.rows if rows.length == length]
-        known = [rows for rows in found if rows.ids is not None]
+        known = [rows for rows in found if rows.known]
         if any(rows.lost for rows in found) or not all(same_ids(known[0], r) for r in known[1:]):
             return Rows(length)
         return next(iter(known), None)
@@ -152,7 +187,7 @@ def merged(tags: Iterable[Tag]) -> Tag:
 
 
 def same_ids(one: Rows, other: Rows) -> bool:
-    if one is other or (one.ids is None) or (other.ids is None):
+    if one is other or one.ids is None or other.ids is None:
         return one is other
     return same_values(one.ids, other.ids)
 
@@ -170,15 +205,13 @@ def same_values(one: Tensor, other: Tensor) -> bool:
     return shared or torch.equal(one, other.to(one.dtype))
 
 
-def tensors_in(value: Any) -> Iterator[Tensor]:
+def tensors_in(value: Any) -> list[Tensor]:
     if isinstance(value, Tensor):
-        yield value
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from tensors_in(item)
-    elif isinstance(value, dict):
-        for item in value.values():
-            yield from tensors_in(item)
+        return [value]
+    items = value.values() if isinstance(value, dict) else value
+    if not isinstance(value, list | tuple | dict):
+        return []
+    return [tensor for item in items for tensor in tensors_in(item)]
 
 
 def plain(tensor: Tensor) -> Tensor:

@@ -27,9 +27,9 @@ def by_relations(found: WeightedSum, graph: GivenGraph) -> tuple[Tensor, Tensor,
             chosen.append(best)
             start += lists[best].shape[1]
         if chosen and start == len(senders.index):
-            counts = torch.tensor([lists[k].shape[1] for k in chosen])
+            counts = torch.tensor([lists[k].shape[1] for k in chosen], device="cpu")
             pairs = torch.cat([lists[k] for k in chosen], 1)
-            return pairs[0], pairs[1], torch.tensor(chosen).repeat_interleave(counts)
+            return pairs[0], pairs[1], counts.new_tensor(chosen).repeat_interleave(counts)
     return None
 
 

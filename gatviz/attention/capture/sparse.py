@@ -2,36 +2,43 @@
 
 import weakref
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
 
 from gatviz.attention.capture.call import Call
 from gatviz.attention.capture.indexing import flat_index
+from gatviz.attention.capture.normalising import LearnedSum, learned_sum
 from gatviz.attention.capture.provenance import (
+    BLANK,
     Product,
     Rows,
     Tag,
     Total,
+    merged,
     plain,
     same_values,
     virtual_rows,
 )
-from gatviz.attention.capture.weighted_sums import End, WeightedSum, after_sum, depth_of
+from gatviz.attention.capture.trace import Trace
+from gatviz.attention.capture.weighted_sums import End, WeightedSum, after_sum, by_edge, depth_of
 
 _BY_INDEX = ("scatter_add", "scatter_reduce", "index_add", "index_reduce", "scatter")
+_ADDING = ("sum", "add", "mean")
 # torch_scatter's own operators, which take the source first.
 _EXTENSIONS = ("scatter_max", "scatter_min", "scatter_mul")
 
 
-class Scatter(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Scatter:
     """Rows of `source`, combined where they share an index."""
 
     source: Tensor
     index: Tensor
     size: int
+    axis: int = 0
+    adds: bool = True  # false if it takes the largest, or the like
 
 
 def scatter_in(call: Call, result: Tensor) -> Scatter | None:
@@ -47,19 +54,59 @@ def scatter_in(call: Call, result: Tensor) -> Scatter | None:
     if not isinstance(source, Tensor) or not result.dim():
         return None
     flat = flat_index(plain(index), axis % result.dim())
-    return None if flat is None else Scatter(source, flat, result.shape[axis])
+    if flat is None:
+        return None
+    adds = name.endswith("_add") or call.get(4, "reduce") in _ADDING
+    return Scatter(source, flat, result.shape[axis], axis % result.dim(), adds)
 
 
-def scattered_tag(scatter: Scatter, tag: Tag, table: Rows | None, attention: bool) -> Tag:
-    values = tag.product.values_tag if tag.product else tag
-    total = Total(weakref.ref(scatter.source), scatter.index)
-    if not any(rows.length == len(scatter.index) for rows in values.rows) and not attention:
-        # Counts, or edges' own features: nothing passes from node to node.
-        return Tag((table,) if table else (), tag.learned, total=total)
-    return replace(after_sum(values, table, attention), total=total)
+def scattered(trace: Trace, scatter: Scatter, onto: Tensor) -> Tag:
+    """The tag of the result, which may start from the numbers in `onto`."""
+    tag = trace.tags[scatter.source]
+    before = BLANK if onto is scatter.source else trace.tags[onto]
+    table = before.axis(scatter.size) or _destination(scatter, tag, trace.typed)
+    if tag.product and scatter.adds:
+        after = _weighted(trace, tag.product, scatter, table)
+    else:
+        after = _after(scatter, tag, table, attention=False)
+    if before.learned or before.hops or before.all_paths != -1:
+        after = merged([after, before])
+    return replace(after, total=Total(weakref.ref(scatter.source), scatter.index))
 
 
-def destination(scatter: Scatter, tag: Tag, typed: bool) -> Rows | None:
+def _weighted(trace: Trace, product: Product, scatter: Scatter, table: Rows | None) -> Tag:
+    module, of_weights, shape = trace.module, product.weights_tag, scatter.source.shape
+    index, axis, size = scatter.index, scatter.axis, scatter.size
+
+    def describe(weights: Tensor, step: int) -> WeightedSum | None:
+        return _weighted_sum(product._replace(weights=weights, step=step), scatter, table, module)
+
+    def redo(weights: Tensor, values: Tensor) -> Tensor:
+        messages = (weights * values).reshape(shape)
+        sums = messages.new_zeros(*shape[:axis], size, *shape[axis + 1 :])
+        return sums.index_add(axis, index, messages)
+
+    def tag(attention: bool) -> Tag:
+        after = _after(scatter, product.values_tag, table, attention)
+        return replace(after, learned=after.learned or of_weights.learned)
+
+    if not of_weights.softmaxes and (of_weights.learned or product.learned_factor):
+        again = redo if product.factor is None else None
+        learned = LearnedSum(product.weights, product.values, describe, again, tag)
+        return learned_sum(trace, learned, product.step)
+    if found := describe(product.weights, product.step):
+        trace.add(found)
+    return tag(bool(found and found.softmaxes))
+
+
+def _after(scatter: Scatter, values: Tag, table: Rows | None, attention: bool) -> Tag:
+    if attention or any(rows.length == len(scatter.index) for rows in values.rows):
+        return after_sum(values, table, attention)
+    # Counts, or edges' own features: nothing passes from node to node.
+    return Tag((table,) if table else (), values.learned)
+
+
+def _destination(scatter: Scatter, tag: Tag, typed: bool) -> Rows | None:
     """What the rows of a scatter's result stand for."""
     gathers = [rows for rows in tag.rows if rows.length == len(scatter.index)]
     for rows in gathers:
@@ -74,23 +121,7 @@ def destination(scatter: Scatter, tag: Tag, typed: bool) -> Rows | None:
     return virtual_rows(1) if pools else None
 
 
-def sums_to_one(quotient: Tensor, total: Total) -> bool:
-    """Whether each number was divided by the sum of its own group."""
-    index, shares = total.index, quotient.detach().float()
-    if not shares.numel():
-        return True
-    if index is None:
-        sums = shares.sum(total.axis) if total.axis < shares.dim() else shares.new_zeros(1)
-    elif len(index) in shares.shape:
-        rows = by_edge(shares, len(index))
-        sums = rows.new_zeros(int(index.max()) + 1, rows.shape[1]).index_add_(0, index, rows)
-    else:
-        return False
-    # A group may fall short, where a tiny sum was kept from being 0.
-    return abs(float(sums.nan_to_num().max()) - 1) < 0.02 and not bool((shares < 0).any())
-
-
-def weighted_sum(
+def _weighted_sum(
     product: Product, scatter: Scatter, table: Rows | None, module: str
 ) -> WeightedSum | None:
     edges, weights = len(scatter.index), product.weights
@@ -99,20 +130,26 @@ def weighted_sum(
     if edges not in weights.shape or (softmaxes and (groups is None or len(groups) != edges)):
         return None
     senders = _senders(product.values_tag, scatter) or _senders(product.weights_tag, scatter)
-    axis = weights.shape.index(edges)
+    axis, factor = weights.shape.index(edges), product.factor
+    if factor is not None and len(factor) != edges:
+        return None
+
+    def read(tensor: Tensor) -> Tensor:
+        return by_edge(tensor, edges) if factor is None else by_edge(tensor, edges) * factor
 
     def write(old: Tensor, new: Tensor) -> Tensor:
+        new = new if factor is None else new / factor.where(factor != 0, 1)
         return new.reshape(old.movedim(axis, 0).shape).movedim(0, axis).contiguous()
 
-    used = by_edge(weights, edges)
     return WeightedSum(
         module,
-        product.step,
+        # A learned factor would differ in another run, so its weights cannot be set beforehand.
+        -1 if product.learned_factor else product.step,
         End(scatter.index, scatter.size, table),
         senders,
-        read=lambda tensor: by_edge(tensor, edges),
-        write=write,
-        weights=used if product.factor is None else used * by_edge(product.factor, edges),
+        read,
+        write,
+        read(weights),
         values=_values_by_row(product.values, senders, edges),
         softmaxes=softmaxes,
         depth=depth_of(product.values_tag),
@@ -120,17 +157,15 @@ def weighted_sum(
     )
 
 
-def by_edge(tensor: Tensor, edges: int) -> Tensor:
-    return tensor.movedim(tensor.shape.index(edges), 0).unsqueeze(-1).flatten(1)
-
-
 def _values_by_row(values: Tensor, senders: list[End], edges: int) -> Tensor | None:
     """Each sender's values, from one of its edges."""
     if len(senders) != 1 or not edges or edges not in values.shape:
         return None
-    index, length, _ = senders[0]
-    places = index.new_zeros(length).index_put_((index,), torch.arange(edges, device=index.device))
-    return values.detach().movedim(values.shape.index(edges), 0)[places].unsqueeze(-1).flatten(1)
+    index, length = senders[0].index, senders[0].table_length
+    places = torch.arange(edges, device=index.device)
+    places = places.new_zeros(length).scatter_(0, index.long() % length, places)
+    rows = values.detach().movedim(values.shape.index(edges), 0).index_select(0, places)
+    return by_edge(rows, length)
 
 
 def _senders(tag: Tag, scatter: Scatter) -> list[End]:
@@ -139,7 +174,7 @@ def _senders(tag: Tag, scatter: Scatter) -> list[End]:
     for rows in tag.rows:
         if rows.length != edges:
             continue
-        if rows.index is None or (rows.are_nodes and rows.table_length > edges):
+        if rows.index is None or (rows.table_length > edges and rows.are_nodes):
             own = torch.arange(edges, device=scatter.index.device)
             end = End(own, edges, rows)
         else:
@@ -165,4 +200,5 @@ def _segments(call: Call) -> Scatter | None:
     lengths = call.kwargs.get("lengths") if offsets is None else plain(offsets).diff()
     if lengths is None or lengths.dim() != 1:
         return None
-    return Scatter(source, torch.repeat_interleave(lengths.long()), len(lengths))
+    adds = call.name.split("_")[1] in _ADDING if by_offsets else call.get(1, "reduce") in _ADDING
+    return Scatter(source, torch.repeat_interleave(lengths.long()), len(lengths), adds=adds)

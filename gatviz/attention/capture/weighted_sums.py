@@ -1,15 +1,15 @@
 """A weighted sum that a model computed, in the model's own numbering of rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 from torch import Tensor
 
-from gatviz.attention.capture.provenance import GLOBAL, Rows, Softmax, Tag
+from gatviz.attention.capture.provenance import GLOBAL, Rows, Softmax, Tag, merged, same_values
 
 
-class End(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class End:
     """One end of each edge: a row of some table."""
 
     index: Tensor
@@ -34,18 +34,36 @@ class WeightedSum:
     # Of a matrix: the same sum on other rows and columns than those that have a weight.
     on_pairs: "Callable[[Tensor, Tensor], WeightedSum] | None" = None
     pairwise: bool = False
+    repeats: list[int] = field(default_factory=list)  # later steps that use the same weights
+
+    def with_softmax(self, softmax: Softmax) -> "WeightedSum":
+        on_pairs = self.on_pairs
+        again = on_pairs and (lambda rows, columns: on_pairs(rows, columns).with_softmax(softmax))
+        return replace(self, softmaxes=(softmax,), on_pairs=again)
+
+    def is_repeated_by(self, other: "WeightedSum") -> bool:
+        if not self.softmaxes or (self.softmaxes, self.depth) != (other.softmaxes, other.depth):
+            return False
+        same_edges = same_values(self.receivers.index, other.receivers.index)
+        return same_edges and same_values(self.weights, other.weights)
+
+
+def by_edge(tensor: Tensor, edges: int) -> Tensor:
+    """As [edges, numbers]."""
+    return tensor.movedim(tensor.shape.index(edges), 0).unsqueeze(-1).flatten(1)
 
 
 def depth_of(values: Tag) -> int:
     return values.some_paths.bit_length()
 
 
-def after_sum(values: Tag, rows: Rows | None, attention: bool, everyone: bool = False) -> Tag:
+def after_sum(
+    values: Tag, rows: Rows | None, attention: bool, everyone: bool = False, learned: bool = False
+) -> Tag:
     """The tag of a sum over senders. Only the values' path counts, and not the weights'."""
-    tag = Tag((rows,) if rows else (), values.learned or attention)
-    paths = {"some_paths": values.some_paths, "all_paths": values.all_paths}
+    tag = Tag((rows,) if rows else (), values.learned or attention or learned)
     if rows and rows.are_virtual:
-        return replace(tag, hops=values.hops, mixed=values.mixed, **paths)
+        return replace(merged([values]), rows=tag.rows, learned=tag.learned, pairwise=False)
     bit = attention << depth_of(values)
     return replace(
         tag,

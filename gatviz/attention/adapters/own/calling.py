@@ -85,7 +85,7 @@ def _looked_up(
 
 
 def _offered(data: Any, wanted: list[str]) -> dict[str, Any]:
-    """The data's attributes. The first two arguments are features and edges, whatever their names."""
+    """The data's attributes. The first two arguments are features and edges, by any name."""
     if hasattr(data, "node_types"):
         keys = {key for store in data.stores for key in store}
         own = {f"{key}{end}": data.collect(key) for key in keys for end in ("", "_dict")}

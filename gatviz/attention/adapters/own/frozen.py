@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from gatviz.attention.adapters.own.calling import unwrapped
 from gatviz.core.errors import GatvizError
 
 # The user's own module objects run, since code may be bound to them; so one run at a time.
@@ -16,14 +17,14 @@ _turn = threading.RLock()
 
 class FrozenModel:
     def __init__(self, model: nn.Module) -> None:
-        if any(map(nn.parameter.is_lazy, model.parameters())):
-            raise GatvizError("The model's lazy layers have no weights yet. Run or train it first.")
         self.model, self.modules = model, dict(model.named_modules())
-        copies: dict[int, Tensor] = {
-            id(each): nn.Parameter(each.detach().clone(), False) for each in model.parameters()
+        held = [each for module in self.modules.values() for each in _tensors_of(module)]
+        learned = {
+            id(each) for each in held if isinstance(each, nn.Parameter) or each.requires_grad
         }
-        self.parameters = list(copies.values())
-        copies |= {id(each): each.detach().clone() for each in model.buffers()}
+        copies = {id(each): _copy(each) for each in held if not nn.parameter.is_lazy(each)}
+        self.parameters = [copy for key, copy in copies.items() if key in learned]
+        self._names = _plain_names(model)
         self._states = [_state(module, copies) for module in self.modules.values()]
 
     @property
@@ -38,18 +39,56 @@ class FrozenModel:
     def thawed(self, running: list[str]) -> Iterator[nn.Module]:
         """The model in eval mode. `running` names the modules that it is in. Nothing is kept."""
         modules = list(self.modules.values())
-        cuda = [self.device] if self.device.type == "cuda" else []
-        with _turn, torch.compiler.set_stance("force_eager"), torch.random.fork_rng(cuda):
-            torch.manual_seed(0)
+        with _turn, torch.compiler.set_stance("force_eager"), _same_random_numbers(self.device):
             present = [vars(module) for module in modules]
             try:
-                for (name, module), state in zip(self.modules.items(), self._states, strict=True):
+                for module, name, state in zip(modules, self._names, self._states, strict=True):
                     object.__setattr__(module, "__dict__", _copied(state, {}))
                     _announce(module, name, running)
                 yield self.model.eval()
             finally:
                 for module, state in zip(modules, present, strict=True):
                     object.__setattr__(module, "__dict__", state)
+
+
+@contextmanager
+def _same_random_numbers(device: torch.device) -> Iterator[None]:
+    """Some models draw them even in eval mode."""
+    cuda = [device] if device.type == "cuda" else []
+    with torch.random.fork_rng(cuda):
+        torch.default_generator.manual_seed(0)
+        for each in cuda:
+            torch.cuda.default_generators[each.index].manual_seed(0)
+        yield
+
+
+def _tensors_of(module: nn.Module) -> list[Tensor]:
+    """Its parameters and buffers, and tensors that are plain attributes, or in a list or dict."""
+    found: list[Any] = []
+    for value in vars(module).values():
+        if isinstance(value, dict):
+            found += value.values()
+        else:
+            found += value if type(value) is list else [value]
+    return [each for each in found if isinstance(each, Tensor)]
+
+
+def _copy(tensor: Tensor) -> Tensor:
+    copy = tensor.detach().clone()
+    return nn.Parameter(copy, False) if isinstance(tensor, nn.Parameter) else copy
+
+
+def _plain_names(model: nn.Module) -> list[str]:
+    """Without the part that a wrapper adds. The model itself goes by its class."""
+    inner = unwrapped(model)
+    modules = dict(model.named_modules())
+    prefix = next(name for name, module in modules.items() if module is inner)
+    names = [name.removeprefix(prefix).strip(".") for name in modules]
+    return [name or type(inner).__name__ for name in names]
+
+
+def _refuse_lazy(*_: object) -> None:
+    raise GatvizError("The model's lazy layers have no weights yet. Run or train it first.")
 
 
 def _state(module: nn.Module, copies: dict[int, Tensor]) -> dict[str, Any]:
@@ -68,6 +107,8 @@ def _copied(state: dict[str, Any], copies: dict[int, Tensor]) -> dict[str, Any]:
     def swapped(value: Any) -> Any:
         if isinstance(value, dict):
             copy = value.copy()
+            if not copies:
+                return copy
             copy.update({key: copies[id(v)] for key, v in value.items() if id(v) in copies})
             return copy
         if type(value) is list:
@@ -85,5 +126,7 @@ def _announce(module: nn.Module, name: str, running: list[str]) -> None:
     def leave(*_: object) -> None:
         running.pop()
 
+    if any(map(nn.parameter.is_lazy, module.parameters(recurse=False))):
+        module.register_forward_pre_hook(_refuse_lazy, prepend=True)
     module.register_forward_pre_hook(lambda *_: running.append(name))
     module.register_forward_hook(leave)

@@ -1,8 +1,8 @@
-"""What a user's model returns: as they declare it, or by how it was computed. Never by its range."""
+"""What a user's model returns: as declared, or by how it was computed. Never by its range."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import torch
 from torch import Tensor
@@ -29,6 +29,7 @@ class Output(NamedTuple):
     level: Level | None  # None if it is neither, as the scores of links are
     rows: Tensor  # the data's row for each of its own
     tag: Tag
+    node_type: str | None = None  # if the model returned a dict by type
 
     @property
     def width(self) -> int:
@@ -72,9 +73,9 @@ class Meaning:
 def outputs_in(result: Any, tags: Tags, graph: GivenGraph) -> list[Output]:
     starts = type_starts(graph.data)
     by_type = isinstance(result, Mapping) and set(result) <= set(starts)
-    named = result.items() if by_type else [(None, result)]
+    named: Iterable[tuple[str | None, Any]] = result.items() if by_type else [(None, result)]
     found = [
-        _output(tensor, tags[tensor], graph, starts.get(kind))
+        _output(tensor, tags[tensor], graph, starts.get(kind or ""))._replace(node_type=kind)
         for kind, part in named
         for tensor in tensors_in(part)
         if tensor.is_floating_point() and tensor.layout == torch.strided
@@ -92,6 +93,10 @@ def meaning_of(
     class_names: Sequence[str] | None,
 ) -> Meaning:
     """`has_label` says which of the data's rows have one."""
+    if returns is not None and returns not in get_args(Returns):
+        raise GatvizError(
+            f"returns must be one of {', '.join(get_args(Returns))}, not {returns!r}."
+        )
     fitting = [k for k, each in enumerate(found) if labelled and _fits(each, labelled, has_label)]
     places = fitting or [k for k, each in enumerate(found) if each.level]
     if len(places) > 1:
@@ -108,7 +113,7 @@ def meaning_of(
     if (
         fitting
         and labelled
-        and (told is None or (told == "values") == labelled.objective.has_units or not returns)
+        and (not returns or (returns == "values") == labelled.objective.has_units)
     ):
         kind: Returns = told or ("values" if labelled.objective.has_units else "logits")
         note = "The output is read as logits, since it ends in no softmax. returns= says otherwise."
@@ -122,15 +127,19 @@ def _output(tensor: Tensor, tag: Tag, graph: GivenGraph, start: int | None) -> O
     batched = tensor.dim() == 3 and len(tensor) == 1 and len(graph) > 1
     tensor = torch.atleast_1d(tensor[0] if batched else tensor)
     count, axis = len(tensor), tag.axis(len(tensor))
-    rows = tag.ids(count) if start is None else torch.arange(count) + start
+    rows = tag.ids(count) if start is None else _first_rows(count) + start
     pooled = any(each.length == 1 and each.are_virtual for each in tag.rows)
     if rows is None and axis is None and count == len(graph) and not (pooled or graph.typed):
         gathered = any(each.index is not None and each.length == count for each in tag.rows)
-        rows = None if gathered else torch.arange(count)
+        rows = None if gathered else _first_rows(count)
     if rows is not None and bool((rows != VIRTUAL).any()):
         return Output(tensor.reshape(count, -1), NODE, rows, tag)
     whole = count == 1 or (pooled and tensor.dim() == 1)
-    return Output(tensor.reshape(1, -1), GRAPH if whole else None, torch.arange(1), tag)
+    return Output(tensor.reshape(1, -1), GRAPH if whole else None, _first_rows(1), tag)
+
+
+def _first_rows(count: int) -> Tensor:
+    return torch.arange(count, device="cpu")
 
 
 def _fits(output: Output, task: Task, has_label: Tensor) -> bool:
@@ -149,7 +158,13 @@ def _no_prediction(
     note = (
         "No prediction is shown, since nothing says what the output is. Give returns= to see one."
     )
-    if len(places) > 1:
+    if len(places) > 1 and all(found[k].node_type for k in places):
+        kind = output.node_type
+        note = (
+            "No prediction is shown, since no labels fit the output of one type of node. To see "
+            f"one, give returns=, and let call= return that type alone, as {{{kind!r}: ...}}."
+        )
+    elif len(places) > 1:
         note = (
             "No prediction is shown, since the model returns several tensors. Pick one with call=."
         )

@@ -13,7 +13,9 @@ from gatviz.attention.adapters.own.inputs import mapped, over_nodes
 from gatviz.attention.adapters.own.outputs import Output, outputs_in
 from gatviz.attention.capture.placement import Placed
 from gatviz.attention.capture.provenance import Rows, Tag, same_values
-from gatviz.attention.capture.tracer import Edit, Tracer
+from gatviz.attention.capture.trace import Edit, Trace
+from gatviz.attention.capture.tracer import Tracer
+from gatviz.attention.capture.weighted_sums import WeightedSum
 from gatviz.core.errors import GatvizError
 from gatviz.data.pyg.given_graph import GivenGraph
 
@@ -22,7 +24,7 @@ Reweigh = Callable[[Tensor], Tensor]
 
 
 class Pass(NamedTuple):
-    tracer: Tracer
+    trace: Trace
     outputs: list[Output]
 
 
@@ -36,7 +38,7 @@ def watched(
 ) -> Pass:
     """`node_scales` [rows] multiply the nodes' features."""
     reweighings = list(reweighings)
-    tracer = Tracer(graph.typed, _edits(reweighings))
+    trace = Trace(graph.typed, _edits(reweighings))
     starts = {id(tensor): start for tensor, start in over_nodes(inputs, graph)}
     axes: dict[tuple[int, int], Rows] = {}
 
@@ -47,8 +49,8 @@ def watched(
         span = (start, start + len(tensor))
         if node_scales is not None and is_features(tensor, key):
             tensor = tensor * node_scales[slice(*span), None].to(tensor)
-        rows = axes.setdefault(span, Rows(len(tensor), torch.arange(*span)))
-        tracer.tags[tensor] = Tag((rows,), all_paths=0 if tensor.is_floating_point() else -1)
+        rows = axes.setdefault(span, Rows(len(tensor), torch.arange(*span, device="cpu")))
+        trace.tags[tensor] = Tag((rows,), all_paths=0 if tensor.is_floating_point() else -1)
         return tensor
 
     # `call` may reach the user's own tensors, and not the ones that it is handed.
@@ -56,15 +58,15 @@ def watched(
         tagged(tensor, "", start)
     inputs = mapped(inputs, tagged)
     for parameter in model.parameters:
-        tracer.tags[parameter] = Tag(learned=True)
-    with model.thawed(tracer.modules) as module:
-        watch_dgl(module, tracer)
-        with tracer:
+        trace.tags[parameter] = Tag(learned=True)
+    with model.thawed(trace.modules) as module:
+        watch_dgl(module, trace)
+        with Tracer(trace):
             result = calling.run(module, inputs)
-    _check_same_edges(tracer, [part for part, _ in reweighings])
-    outputs = outputs_in(result, tracer.tags, graph)
-    tracer.tags.clear()
-    return Pass(tracer, outputs)
+    _check_same_edges(trace, [part for part, _ in reweighings])
+    outputs = outputs_in(result, trace.tags, graph)
+    trace.tags.clear()
+    return Pass(trace, outputs)
 
 
 def is_features(tensor: Tensor, key: Any) -> bool:
@@ -75,7 +77,8 @@ def is_features(tensor: Tensor, key: Any) -> bool:
 def _edits(reweighings: list[tuple[Placed, Reweigh]]) -> Mapping[int, Edit]:
     by_step: dict[int, list[tuple[Placed, Reweigh]]] = {}
     for part, reweigh in reweighings:
-        by_step.setdefault(part.sum.step, []).append((part, reweigh))
+        for step in (part.sum.step, *part.sum.repeats):
+            by_step.setdefault(step, []).append((part, reweigh))
 
     def edit_of(own: list[tuple[Placed, Reweigh]]) -> Edit:
         def edit(tensor: Tensor) -> Tensor:
@@ -94,15 +97,22 @@ def _edits(reweighings: list[tuple[Placed, Reweigh]]) -> Mapping[int, Edit]:
     return {step: edit_of(own) for step, own in by_step.items()}
 
 
-def _check_same_edges(tracer: Tracer, parts: list[Placed]) -> None:
-    now = {found.step: found for found in tracer.sums}
+def _check_same_edges(trace: Trace, parts: list[Placed]) -> None:
+    now = {found.step: found for found in trace.sums}
     for before in (part.sum for part in parts if not part.sum.on_pairs):
-        after = now.get(before.step)
-        ends = after and zip(
-            (before.receivers, *before.senders), (after.receivers, *after.senders), strict=False
-        )
-        if before.step < 0 or not ends or not all(same_values(a.index, b.index) for a, b in ends):
+        name, after = before.module or "forward", now.get(before.step)
+        if before.step < 0:
             raise GatvizError(
-                f"The weights in {before.module or 'forward'!r} cannot be replaced: the model makes "
-                "its edges anew from what the layers before it give."
+                f"The weights in {name!r} cannot be replaced, since a learned factor joins them "
+                "after they meet the values."
             )
+        if after is None or not _same_edges(before, after):
+            raise GatvizError(
+                f"The weights in {name!r} cannot be replaced: the model makes its edges anew from "
+                "what the layers before it give."
+            )
+
+
+def _same_edges(one: WeightedSum, other: WeightedSum) -> bool:
+    ends = zip((one.receivers, *one.senders), (other.receivers, *other.senders), strict=False)
+    return all(same_values(a.index, b.index) for a, b in ends)

@@ -81,7 +81,9 @@ def why_no_flow(capture: Capture, output: Tag) -> str:
         return "some of its attention layers run side by side"
     if depths != list(range(len(depths))) or output.some_paths != 2 ** len(depths) - 1:
         return "its output does not come through each recorded layer in turn"
-    if output.mixed or any("virtual" in note for note in capture.notes):
+    if capture.notes:
+        return "weights that were left out also shape what its nodes hear"
+    if output.mixed:
         return "other layers also pass messages between its nodes"
     return ""
 

@@ -16,10 +16,14 @@ def checked_view(adapter: Adapter, state: ViewState) -> ViewState:
     """The same view, with a node's name turned into its number."""
     naming, config = Naming(adapter.data, state.graph or 0), adapter.config
     heads = config.heads
+    if not heads or (state.layer is not None and state.layer not in range(len(heads))):
+        heads += tuple(step.weights.shape[1] for step in adapter.run(state.graph or 0).pooling)
     if state.layer is not None:
         heads = (heads[check_index(state.layer, len(heads), "layer")],)
     if state.head not in (None, MEAN, OVERLAY):
         check_index(state.head, max(heads), "head")
+    if state.right == "flow" and config.why_no_flow:
+        raise GatvizError(f"Flow is unavailable, since {config.why_no_flow}.")
     if state.right is not None:
         look_up(dict.fromkeys(comparisons(adapter)), state.right, "comparison")
     check_scale(state.hops, state.magnify)
@@ -37,6 +41,10 @@ def checked_view(adapter: Adapter, state: ViewState) -> ViewState:
 
 def comparisons(adapter: Adapter) -> list[str]:
     """What the right panel can be asked for by name. A second model is there without asking."""
-    offered = {"contribution": adapter.can(Ability.CONTRIBUTIONS), "flow": True}
-    offered["matrix"] = adapter.config.all_pairs
+    config = adapter.config
+    offered = {
+        "contribution": adapter.can(Ability.CONTRIBUTIONS),
+        "flow": bool(config.heads) and not config.why_no_flow,
+        "matrix": config.all_pairs,
+    }
     return ["gcn", "difference", *(name for name, there in offered.items() if there)]

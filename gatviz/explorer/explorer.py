@@ -96,6 +96,8 @@ class Explorer:
         match action:
             case {"node": int(node) | str(node)}:
                 return state.moved_to(node)
+            case {"node": [str(kind), int(number)]}:
+                return state.moved_to((kind, number))
             case {"change": str(text)}:
                 return state.with_change(Change.parse(text))
             case {"undo": str(text)}:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from gatviz.scene.types import Scene
+from gatviz.scene.types import Node, Scene
 
 WEB = Path(__file__).parent / "web"
 _CLEAR = "rgba(0,0,0,0)"
@@ -29,11 +29,18 @@ def vis_script() -> Path:
 def payload(scene: Scene) -> dict[str, Any]:
     """vis-network draws, finds, pans and zooms the nodes. Edges are painted under them as
     arrows, since its own are slow and pile their arrowheads on the centre."""
+    network, overview = _network(scene, scene["nodes"]), scene["overview"]
+    if overview:
+        network["overview"] = _network(scene, overview["nodes"])
+    return {"scene": scene, "network": network}
+
+
+def _network(scene: Scene, drawn: list[Node]) -> dict[str, Any]:
     from pyvis.network import Network
 
     network = Network(directed=True)
     network.set_options(json.dumps(_OPTIONS))
-    for node in scene["nodes"]:
+    for node in drawn:
         hidden = node["shape"] == "none"
         shape = "dot" if hidden else node["shape"]
         network.add_node(
@@ -46,4 +53,4 @@ def payload(scene: Scene) -> dict[str, Any]:
         )
     nodes, *_, options = network.get_network_data()
     unlabelled = [{key: value for key, value in node.items() if key != "label"} for node in nodes]
-    return {"scene": scene, "network": {"nodes": unlabelled, "options": json.loads(options)}}
+    return {"nodes": unlabelled, "options": json.loads(options)}

@@ -1,23 +1,27 @@
 """From a record to a Scene."""
 
 import zlib
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from gatviz.attention.contributions import Contributions
 from gatviz.attention.record import Attention
+from gatviz.core.interventions import KINDS
+from gatviz.data.naming import NodeKey
 from gatviz.scene import notes, offers, table
 from gatviz.scene.aligned_edges import AlignedEdges, take
-from gatviz.scene.all_pairs import all_pairs_layers, matrix
+from gatviz.scene.all_pairs import AllPairs
 from gatviz.scene.focus import focus_of, neighbourhood
 from gatviz.scene.head_grid import ViewGrid
 from gatviz.scene.key import key
 from gatviz.scene.layout.kinds import lay_out
 from gatviz.scene.number_formats import NumberFormats
 from gatviz.scene.options import check_options, opening_view
+from gatviz.scene.pooling import PoolingGrid
 from gatviz.scene.prediction_cards import prediction_cards
 from gatviz.scene.styles import scales
-from gatviz.scene.styles.influence import contribution, flow
+from gatviz.scene.styles.influence import contribution, flow, on_nodes
 from gatviz.scene.styles.marks import MARKS
 from gatviz.scene.styles.panel_styles import Styler
 from gatviz.scene.types import Offer, Scene, Steps
@@ -30,7 +34,7 @@ NARROW = 640
 
 def build_scene(
     attention: Attention,
-    node: int | str | None = None,
+    node: NodeKey | None = None,
     *,
     layer: int | None = None,
     head: int | str | None = None,
@@ -43,34 +47,55 @@ def build_scene(
     contributions: Contributions | None = None,
     steps: Steps | None = None,
     with_flow: bool = False,
+    offered: Collection[str] = tuple(KINDS),
+    offers_steps: bool = True,
+    remarks: Sequence[str] = (),
 ) -> Scene:
     """Every layer and head at once. `twin` adds GCN's prediction, and `other` a second model.
 
-    After changes, the record from `before` them takes the place of both.
+    After changes, the record from `before` them takes the place of both. `offered` are the kinds
+    of change that the model takes, and `remarks` join the notes.
     """
     check_options(attention, hops, magnify, twin, other)
     naming, base = attention.naming, attention
     if before:
         base, other, twin = before, before, None
     focus = focus_of(attention, node)
-    around, all_pairs = neighbourhood(base, focus), all_pairs_layers(base)
-    edges, layout = lay_out(attention, base, focus, around, hops)
+    all_pairs = AllPairs(base)
+    around = neighbourhood(all_pairs, focus)
+    edges, layout = lay_out(attention, all_pairs, focus, around, hops)
     for true_node in attention.true_nodes(attention.graph or 0):
         layout.drawing["nodes"][true_node]["marked"] = True
     drawn = [node["id"] for node in layout.drawing["nodes"]]
 
     records, formats = _named(attention, other), NumberFormats(len(around))
     styler = Styler(edges, layout, formats, focus, magnify)
-    grid = ViewGrid(styler, records, focus, around, all_pairs)
-    influences = [contribution(styler, contributions, focus, around)] if contributions else []
-    influences += [flow(styler, focus, around)] if with_flow else []
+    listing = table.Listing(edges, focus, around)
+    grid = ViewGrid(styler, records, listing, all_pairs, offered)
+    influences = [contribution(styler, contributions, listing)] if contributions else []
+    influences += [flow(styler, listing)] if with_flow else []
     for style, _ in influences:
         grid.add_to_every_view(style)
-    start, beside = opening_view(grid, layer, head, beside)
+    views, styles, favours = grid.views, grid.styles, grid.favours
+    grid_rows, overview = grid.grid_rows(), None
+    if attention.pooling:
+        whole = layout.drawing if naming.domain.drawn_whole else None
+        pooling = PoolingGrid(records, base, whole, formats, magnify)
+        if contributions and attention.config.task.level.pooled:
+            nodes = (pooling.drawn, pooling.listed)
+            pooling.add_to_every_view(on_nodes(influences[0][0], contributions, *nodes, formats))
+        # Unless it is asked for, pooling opens only where there is no layer.
+        favours = favours + [favour - 2 for favour in pooling.favours]
+        views, styles = views + pooling.views, styles | pooling.styles
+        grid_rows, overview = grid_rows + pooling.grid_rows(), pooling.overview()
+        overview["notes"] += remarks
+    if all_pairs.too_large and str(beside).lower() == "matrix":
+        beside = None
+    start, beside = opening_view(views, favours, layer, head, beside)
 
     groups = table.class_groups(naming, [*around, *drawn])
-    rows = table.rows(edges, focus, around, groups, formats)
-    columns = table.edge_weight_columns(attention, focus, around, formats)
+    rows = listing.rows(groups, formats)
+    columns = table.edge_weight_columns(attention, focus, listing.nodes, formats)
     if steps:
         formats["step"].send(_numbers_in(steps))
     all_heads = {each.heads for record in records.values() for each in record.layers}
@@ -79,23 +104,26 @@ def build_scene(
     return Scene(
         **layout.drawing,
         model=f"{zlib.crc32(repr(attention.config).encode()):x}",
-        title=f"{naming.noun.capitalize()} {naming.name(focus)}",
+        title=notes.title(naming, focus),
         noun=naming.noun,
         guide=notes.guide(naming.noun),
         focus=focus,
         wide=layout.hops == 2 or layout.drawing["extent"][0] > NARROW,
-        cut=len(layout.cut) > 0,
+        cut=len(layout.cut) > 0 or any("\n" in style["caption"] for style in styles.values()),
         long_numbers=formats.decimals > 3,
         arrow=scales.ARROW,
         ring_width=scales.RING_WIDTH,
         colours=scales.COLOURS,
         marks=MARKS,
         tips=notes.TIPS,
-        styles=grid.styles,
-        views=grid.views,
+        styles=styles,
+        views=views,
+        grid_rows=grid_rows,
+        overview=overview,
         start=start,
         beside=beside,
         steps=steps,
+        offers_steps=offers_steps,
         legends={
             "ratio": scales.ratio_legend(magnify),
             "difference": scales.difference_legend(magnify),
@@ -105,15 +133,21 @@ def build_scene(
         key=key(edges, layout, groups),
         rows=rows,
         groups=groups,
-        headings=table.headings(naming.noun),
+        headings=table.headings(naming, any("relation" in row for row in rows)),
         columns=columns,
         number_texts={name: each.texts() for name, each in formats.items() if each.used},
         prediction_cards=prediction_cards(predictors, focus),
-        matrix=matrix(edges) if all_pairs else None,
-        notes=notes.notes(attention, layout, focus, around),
+        matrix=all_pairs.matrix(edges),
+        notes=[
+            *all_pairs.notes(focus),
+            *notes.relations(rows),
+            *notes.notes(attention, layout, focus, around),
+            *attention.notes,
+            *remarks,
+        ],
         warning=notes.warning(attention),
         changes=offers.offers(attention.changes, naming),
-        offers=_graph_offers(edges, focus, around[np.isin(around, drawn)]),
+        offers=_graph_offers(edges, focus, around[np.isin(around, drawn)], offered),
         outputs=list(attention.config.task.outputs) if contributions else [],
         output=contributions.output if contributions else 0,
     )
@@ -127,10 +161,14 @@ def _named(attention: Attention, other: Attention | None) -> dict[str, Attention
     return {title: attention, f"Other {second}" if second in (title, "GCN") else second: other}
 
 
-def _graph_offers(edges: AlignedEdges, focus: int, shown: np.ndarray) -> list[Offer]:
+def _graph_offers(
+    edges: AlignedEdges, focus: int, shown: np.ndarray, offered: Collection[str]
+) -> list[Offer]:
     joined = shown[take(edges.filler, edges.find(shown, focus)) != 1].tolist()
     target = edges.attention.config.task.level.target(focus)
-    return offers.offers(offers.to_the_graph(focus, joined, target), edges.attention.naming)
+    return offers.offers(
+        offers.to_the_graph(focus, joined, target), edges.attention.naming, offered
+    )
 
 
 def _numbers_in(steps: Steps) -> np.ndarray:

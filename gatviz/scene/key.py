@@ -17,11 +17,21 @@ def key(edges: AlignedEdges, layout: Layout, groups: list[Group]) -> list[KeyIte
         "hollow": "What a neighbour gives the centre.",
     }
     items = [_item(mark, text, meanings[mark]) for mark, text in layout.arrow_names.items()]
-    items.append(_item("ring", "self-loop", f"The weight that a {noun} gives itself."))
+    if (edges.senders == edges.receivers).any():
+        items.append(_item("ring", "self-loop", f"The weight that a {noun} gives itself."))
     items += [
         _item("dashed", note, "This pair is not joined in the data.") for note in edges.notes()
     ]
     if any(node.get("marked") for node in layout.drawing["nodes"]):
         tint = f"{TRUE_NODE}88"
         items.append(_item("dot", f"true {noun}s", f"These {noun}s decide the label.", tint))
-    return items + [_item(each["shape"], each["name"], colour=each["colour"]) for each in groups]
+    return items + _shapes(groups)
+
+
+def disc_key(noun: str, groups: list[Group]) -> list[KeyItem]:
+    meaning = "Its size and colour show the ratio to uniform, and its number is the weight."
+    return [_item("dot", f"a disc is the weight on that {noun}", meaning), *_shapes(groups)]
+
+
+def _shapes(groups: list[Group]) -> list[KeyItem]:
+    return [_item(each["shape"], each["name"], colour=each["colour"]) for each in groups]

@@ -3,14 +3,25 @@
 import numpy as np
 
 from gatviz.attention.record import Attention
+from gatviz.core.wording import counted, listed
+from gatviz.data.naming import Naming
 from gatviz.scene.layout.geometry import Layout
-from gatviz.scene.types import Tips
+from gatviz.scene.types import Row, Tips
 
+MAX_RELATIONS = 8
 TIPS = Tips(
     edge="{receiver} hears {sender}: {value}",
     loop="{receiver} hears itself: {value}",
     cell="{receiver} hears {sender}",
 )
+
+
+def title(naming: Naming, node: int) -> str:
+    """A name such as `paper 7` says what it is by itself."""
+    name, kinds = naming.name(node), getattr(naming.domain, "node_types", ())
+    if name.rpartition(" ")[0] in kinds:
+        return name[0].upper() + name[1:]
+    return f"{naming.noun.capitalize()} {name}"
 
 
 def guide(noun: str) -> str:
@@ -30,6 +41,17 @@ def notes(attention: Attention, layout: Layout, focus: int, around: np.ndarray) 
             "out. Open one, or add it to nodes=, to see it."
         )
     return [*found, *layout.notes]
+
+
+def relations(rows: list[Row]) -> list[str]:
+    """For a still figure, which has no table and no tooltips."""
+    senders: dict[str, list[str]] = {}
+    for row in rows:
+        if "relation" in row:
+            senders.setdefault(row["relation"], []).append(row["name"])
+    parts = [f"{relation} ({listed(names, 5)})" for relation, names in senders.items()]
+    told = "; ".join(parts[:MAX_RELATIONS]) + "; …" * (len(parts) > MAX_RELATIONS)
+    return [f"It hears along {counted(len(parts), 'relation')}: {told}."] if parts else []
 
 
 def warning(attention: Attention) -> str:

@@ -1,9 +1,9 @@
 """The changes that a picture offers, and their names."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 
-from gatviz.core.interventions import Change
+from gatviz.core.interventions import KINDS, Change
 from gatviz.data.naming import Naming
 from gatviz.scene.types import Offer
 
@@ -24,8 +24,14 @@ def describe(change: Change, naming: Naming) -> str:
     }[change.kind]
 
 
-def offers(changes: Iterable[Change], naming: Naming) -> list[Offer]:
-    return [Offer(change=str(change), text=describe(change, naming)) for change in changes]
+def offers(
+    changes: Iterable[Change], naming: Naming, kinds: Collection[str] = tuple(KINDS)
+) -> list[Offer]:
+    return [
+        Offer(change=str(change), text=describe(change, naming))
+        for change in changes
+        if change.kind in kinds
+    ]
 
 
 @cache

@@ -5,7 +5,8 @@ import math
 from gatviz.attention.record import Attention
 from gatviz.core.errors import GatvizError, check_index, look_up
 from gatviz.scene.all_pairs import all_pairs_layers
-from gatviz.scene.head_grid import MEAN, OVERLAY, ViewGrid
+from gatviz.scene.head_grid import MEAN, OVERLAY
+from gatviz.scene.types import View
 
 
 def check_record(record: Attention) -> None:
@@ -13,6 +14,8 @@ def check_record(record: Attention) -> None:
         raise GatvizError(f"Expected the result of gatviz.record, not {type(record).__name__}.")
     if record.graph is None:
         raise GatvizError("A survey covers many places at once. Draw the result of gatviz.record.")
+    if not (record.layers or record.pooling):
+        raise GatvizError("This record holds no attention to draw.")
 
 
 def check_options(
@@ -42,31 +45,35 @@ def check_scale(hops: int, magnify: float) -> None:
 
 
 def opening_view(
-    grid: ViewGrid, layer: int | None, head: int | str | None, beside: str | None
+    views: list[View],
+    favours: list[float],
+    layer: int | None,
+    head: int | str | None,
+    beside: str | None,
 ) -> tuple[int, str | None]:
     """The view and comparison asked for. What is left open goes to the head that most favours a
     neighbour, among those that have the comparison."""
-    matches = _matching(grid, layer, head)
-    offered = {name.lower(): name for index in matches for name in grid.views[index]["right"]}
+    matches = _matching(views, layer, head)
+    offered = {name.lower(): name for index in matches for name in views[index]["right"]}
     comparison = look_up(offered, beside, "comparison") if beside else None
-    matches = [index for index in matches if comparison in (None, *grid.views[index]["right"])]
-    return max(matches, key=grid.favours.__getitem__), comparison
+    matches = [index for index in matches if comparison in (None, *views[index]["right"])]
+    return max(matches, key=favours.__getitem__), comparison
 
 
-def _matching(grid: ViewGrid, layer: int | None, head: int | str | None) -> list[int]:
-    layers = grid.edges.attention.layers
+def _matching(views: list[View], layer: int | None, head: int | str | None) -> list[int]:
     if layer is not None:
-        layers = (layers[check_index(layer, len(layers), "layer")],)
-    most_heads = max(each.heads for each in layers)
+        layer = check_index(layer, views[-1]["layer"] + 1, "layer")
+    heads = {view["head"] for view in views if layer in (None, view["layer"])}
+    most_heads = len(heads - {MEAN, OVERLAY})
     if head in (MEAN, OVERLAY):
-        head = head if most_heads > 1 else 0
+        head = head if head in heads else MEAN if MEAN in heads else 0
     elif isinstance(head, str):
         raise GatvizError(f"head must be a number, {MEAN!r} or {OVERLAY!r}, not {head!r}.")
     elif head is not None:
         head = check_index(head, most_heads, "head")
     return [
         index
-        for index, view in enumerate(grid.views)
+        for index, view in enumerate(views)
         if layer in (None, view["layer"])
         and (isinstance(view["head"], int) if head is None else view["head"] == head)
     ]

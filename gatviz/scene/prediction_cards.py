@@ -10,9 +10,15 @@ from gatviz.scene.types import PredictionCard
 def prediction_cards(records: dict[str, Attention], node: int) -> list[PredictionCard]:
     """`records` are by the name to show, the main model first."""
     main = next(iter(records.values()))
+    if not main.config.task.objective.predicts:
+        return []
     example = int(main.examples[main.row_of(node)])
     label = _label(main, example)
-    cards = [_predicted(who, record, node, label) for who, record in records.items()]
+    cards = [
+        _predicted(who, record, node, label)
+        for who, record in records.items()
+        if record.config.task.objective.predicts
+    ]
     if label is None:
         return cards
     task = main.data.task or main.config.task
@@ -51,6 +57,8 @@ def _predicted(
     rows = np.flatnonzero(attention.examples == attention.examples_of(np.array([node])))
     if not len(rows):
         return PredictionCard(who=who, what="Not recorded", detail="", right=None)
+    if np.isnan(attention.outputs[rows[0]]).all():
+        return PredictionCard(who=who, what="Not predicted", detail="", right=None)
     (prediction,) = task.objective.prediction(attention.outputs[rows[:1]])
     what, detail, right = task.objective.word_prediction(task, prediction, label)
     return PredictionCard(who=who, what=what, detail=detail, right=right)

@@ -12,33 +12,58 @@ from gatviz.scene.styles import scales
 from gatviz.scene.types import Column, Group, Heading, Row
 
 
+class Listing:
+    """The rows: one for each neighbour, or for each relation that the focus hears it along."""
+
+    def __init__(self, edges: AlignedEdges, focus: int, around: np.ndarray) -> None:
+        self.edges, self.focus = edges, focus
+        self._owners, self.inward = edges.find_all(around, focus)
+        self.nodes = around[self._owners]
+        self._firsts = np.diff(self._owners, prepend=-1) > 0
+        # The reverse is the edge of the same relation; failing that, all the pair's edges.
+        rows, places = edges.find_all(focus, self.nodes)
+        same = take(edges.relations, places) == take(edges.relations, self.inward)[rows]
+        kept = same | ~np.isin(rows, rows[same])
+        self._outward, self._starts = places[kept], np.unique(rows[kept], return_index=True)[1]
+
+    def reverse(self, weights: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(take(weights, self._outward), self._starts)
+
+    def once(self, values: np.ndarray) -> np.ndarray:
+        """What belongs to a neighbour, and not to a relation, stands in its first row alone."""
+        return np.where(self._firsts, values, np.nan)
+
+    def rows(self, groups: list[Group], formats: NumberFormats) -> list[Row]:
+        edges, naming = self.edges, self.edges.attention.naming
+        gcn, rows = formats["weight"].send(take(edges.gcn.weights, self.inward)), []
+        for node, place, weight in zip(self.nodes.tolist(), self.inward.tolist(), gcn, strict=True):
+            row = Row(
+                node=node,
+                name=naming.name(node),
+                group=group_of(naming, node, groups),
+                note="self" if node == self.focus else edges.note(place) if place >= 0 else "",
+                gcn=weight,
+            )
+            if relation := edges.relation(place):
+                row["relation"] = relation
+            rows.append(row)
+        return rows
+
+
 def class_groups(naming: Naming, nodes: list[int]) -> list[Group]:
-    """The classes in view, in their own order."""
-    classes, firsts = np.unique(naming.classes[nodes], return_index=True)
-    return (
-        [scales.group(naming, nodes[first]) for first in firsts] if classes.max() > NO_CLASS else []
-    )
+    """The types and classes in view, in their own order."""
+    ranks, firsts = np.unique(scales.group_ranks(naming, np.array(nodes)), return_index=True)
+    return [scales.group(naming, nodes[k]) for k in firsts] if ranks.max() > NO_CLASS else []
 
 
-def rows(
-    edges: AlignedEdges, focus: int, around: np.ndarray, groups: list[Group], formats: NumberFormats
-) -> list[Row]:
-    naming, places = edges.attention.naming, edges.find(around, focus)
-    gcn = formats["weight"].send(take(edges.gcn.weights, places))
-    return [
-        Row(
-            node=node,
-            name=naming.name(node),
-            group=groups.index(scales.group(naming, node)) if groups else None,
-            note="self" if node == focus else edges.note(place) if place >= 0 else "",
-            gcn=weight,
-        )
-        for node, place, weight in zip(around.tolist(), places.tolist(), gcn, strict=True)
-    ]
+def group_of(naming: Naming, node: int, groups: list[Group]) -> int | None:
+    return groups.index(scales.group(naming, node)) if groups else None
 
 
-def headings(noun: str) -> dict[str, Heading]:
-    return {
+def headings(naming: Naming, relations: bool = False) -> dict[str, Heading]:
+    noun = naming.noun
+    relation = Heading(title="Relation", help=f"The kind of edge that this {noun} hears it along.")
+    return ({"relation": relation} if relations else {}) | {
         "node": Heading(title="Neighbour", help=f"The {noun} that is listened to."),
         "group": Heading(title="Class", help="The true label."),
         "gcn": Heading(

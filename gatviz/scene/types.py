@@ -17,6 +17,7 @@ class Node(TypedDict):
     label: str
     label_at: Point | None
     tip: list[str]
+    name: NotRequired[str]  # in full, where the label is shorter
     marked: NotRequired[bool]  # known to decide the label
 
 
@@ -34,6 +35,7 @@ class Edge(TypedDict):
     look: str  # into Marks["arrows"]
     note: str  # where it is from, if not from the data
     opacity: float
+    relation: NotRequired[str]
 
 
 class Strand(TypedDict):
@@ -91,13 +93,14 @@ class PanelStyle(TypedDict):
     labelled: list[int]  # the edges whose label shows without hovering
     cells: NotRequired[str]  # for a matrix: base64, a colour for each pair, row by row
     spots: NotRequired[list[Spot]]
+    quantity: NotRequired[str]  # what a spot's number is, if not the title
     column: NotRequired[Column]  # joins the table while this style is in view
 
 
 class View(TypedDict):
     """One thumbnail: a head, the mean of the heads, or all of them overlaid."""
 
-    layer: int
+    layer: int  # into Scene["grid_rows"]
     head: int | str
     left: str  # into Scene["styles"]
     right: dict[str, str]  # by the name of the comparison
@@ -106,6 +109,14 @@ class View(TypedDict):
     ratios: list[float | None]
     reverse: list[float | None]
     offers: list[Offer]
+
+
+class GridRow(TypedDict):
+    """A layer; or, after the layers, a step of pooling."""
+
+    title: str
+    name: str  # of its module, in a user's model
+    overview: bool  # whether its views are of Scene["overview"]
 
 
 class Legend(TypedDict):
@@ -122,6 +133,7 @@ class Row(TypedDict):
     group: int | None  # into Scene["groups"]
     note: str
     gcn: float | None
+    relation: NotRequired[str]  # a neighbour has a row for each
 
 
 class Group(TypedDict):
@@ -153,8 +165,9 @@ class PredictionCard(TypedDict):
 
 
 class Matrix(TypedDict):
+    nodes: list[int]
     names: list[str]
-    edges: list[list[int]]  # [receiver, sender] of the real edges
+    edges: list[list[int]]  # [row, column] of the real edges
 
 
 class Term(TypedDict, total=False):
@@ -213,11 +226,24 @@ class Drawing(TypedDict):
     edges: list[Edge]
 
 
-class Scene(Drawing):
-    model: str  # a choice of view lasts while this stays the same
+class Overview(Drawing):
+    """The parts of a Scene that differ between a node's edges and weights on the whole graph."""
+
     title: str
-    noun: str  # what a node is called
     guide: str  # how to read the picture, for a newcomer
+    key: list[KeyItem]
+    rows: list[Row]
+    groups: list[Group]
+    headings: dict[str, Heading]  # of those of the table's fixed columns that it has
+    columns: list[Column]  # of the table, besides the weights
+    notes: list[str]
+
+
+class Scene(Overview):
+    model: str  # a choice of view lasts while this stays the same
+    noun: str  # what a node is called
+    overview: Overview | None  # takes the place of the Scene's own parts, in views of pooling
+    grid_rows: list[GridRow]
     focus: int
     long_numbers: bool  # whether the table needs smaller type
     wide: bool
@@ -232,17 +258,12 @@ class Scene(Drawing):
     start: int  # into "views"
     beside: str | None  # the comparison that opens, if not the first
     steps: Steps | None
+    offers_steps: bool
     legends: dict[str, Legend]
-    rows: list[Row]
-    groups: list[Group]
-    key: list[KeyItem]
-    headings: dict[str, Heading]  # of the table's fixed columns
     number_texts: dict[str, NumberTexts]  # by format
     prediction_cards: list[PredictionCard]
     matrix: Matrix | None
-    notes: list[str]
     warning: str
-    columns: list[Column]  # of the table, besides the weights
     changes: list[Offer]  # already made
     offers: list[Offer]
     outputs: list[str]  # what contributions can be to

@@ -21,7 +21,9 @@ def matrix(scene: Scene, style: PanelStyle, size: float) -> Iterator[str]:
     for row, column in scene["matrix"]["edges"]:
         middle = [starts[column] + step / 2, starts[row] + step / 2]
         yield circle(middle, step * look["dot"], f'fill="{INK}"')
-    yield box(margin, starts[scene["focus"]], size - margin, step, f'fill="none" stroke="{INK}"')
+    for node, start in zip(scene["matrix"]["nodes"], starts, strict=True):
+        if node == scene["focus"]:
+            yield box(margin, start, size - margin, step, f'fill="none" stroke="{INK}"')
     unit, beside = min(step / font["size"], 1), margin - look["name_gap"]
     for name, start in zip(names, starts, strict=True):
         yield label(beside, start + step / 2, name, font, unit, anchor="end")

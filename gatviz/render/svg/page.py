@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from typing import cast
 
 from gatviz.render.svg.elements import MUTED, moved, text
 from gatviz.render.svg.legends import key, legend
@@ -14,6 +15,8 @@ PANEL, MARGIN, TOP = 520, 20, 104
 
 def to_svg(scene: Scene) -> str:
     view = scene["views"][scene["start"]]
+    if scene["overview"] and scene["grid_rows"][view["layer"]]["overview"]:
+        scene = cast(Scene, {**scene, **scene["overview"]})
     right = view["right"][scene["beside"] or next(iter(view["right"]))]
     zoom = min((PANEL - 10) / scene["extent"][0], 480 / scene["extent"][1], 1.25)
     height, width = max(scene["extent"][1] * zoom, 300), 2 * PANEL + 2 * MARGIN

@@ -1,7 +1,7 @@
 // The layers × heads grid of thumbnails.
 
 import { button, el, sharpContext } from "./dom.js";
-import { paintEdges } from "./paint.js";
+import { paintEdges, paintSpots } from "./paint.js";
 
 const SIZE = 40;
 
@@ -16,7 +16,10 @@ export class HeadGrid {
     const names = String(scene.views.map((view) => scene.styles[view.left].subtitle));
     if (names !== this.names) this.build(scene);
     this.names = names;
-    scene.views.forEach((view, index) => thumbnail(this.buttons[index].firstChild, scene, view, theme));
+    scene.views.forEach((view, index) => {
+      const paint = scene.grid_rows[view.layer].overview ? overviewThumbnail : thumbnail;
+      paint(this.buttons[index].firstChild, scene, view, theme);
+    });
   }
 
   build(scene) {
@@ -32,12 +35,12 @@ export class HeadGrid {
       const thumb = button("thumb", el("canvas"), choose, { title: subtitle, "aria-label": subtitle });
       return at(thumb, view.layer, columns.indexOf(view.head));
     });
-    const layers = [...new Set(scene.views.map((view) => view.layer))];
+    const label = ({ title, name }) => el("span", "axis", [title, name ? el("small", "", el("bdi", "", name), { title: name }) : null]);
     const help = "A head is one independent set of weights. Arrow keys step through them.";
     this.element.replaceChildren(
       at(el("span", "axis term", "Head", { title: help }), -1, -1),
       ...columns.map((head, column) => at(el("span", "axis column", String(head)), -1, column)),
-      ...layers.map((layer) => at(el("span", "axis", `Layer ${layer}`), layer, -1)),
+      ...scene.grid_rows.map((row, layer) => at(label(row), layer, -1)),
       ...this.buttons,
     );
   }
@@ -56,6 +59,16 @@ export class HeadGrid {
     const row = views.filter((view) => view.layer === views[chosen].layer + upright);
     return views.indexOf(row.find((view) => view.head === views[chosen].head) ?? row[0] ?? views[chosen]);
   }
+}
+
+function overviewThumbnail(canvas, scene, view) {
+  const { extent, nodes } = scene.overview;
+  const scale = SIZE / Math.max(...extent);
+  const context = sharpContext(canvas, SIZE, SIZE);
+  context.translate(SIZE / 2, SIZE / 2);
+  context.scale(scale, scale);
+  const bold = { ...scene.marks, spot: { opacity: 1 } };
+  paintSpots(context, { nodes, colours: scene.colours, marks: bold }, scene.styles[view.left], new Map(nodes.map((node) => [node.id, node])));
 }
 
 function thumbnail(canvas, scene, view, theme) {

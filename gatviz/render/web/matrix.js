@@ -9,11 +9,11 @@ export class MatrixView {
     this.element.addEventListener("pointerleave", () => events.hover(null));
     this.element.addEventListener("click", (event) => {
       const cell = this.cellAt(event);
-      if (cell) events.pick(cell.row);
+      if (cell) events.pick(this.scene.matrix.nodes[cell.row]);
     });
     this.element.addEventListener("pointermove", (event) => {
       const cell = this.cellAt(event);
-      events.hover(cell?.column ?? null);
+      events.hover(cell ? this.scene.matrix.nodes[cell.column] : null);
       if (!cell) return;
       const { names } = this.scene.matrix;
       events.tip([filledIn(this.scene.tips.cell, { receiver: names[cell.row], sender: names[cell.column] })], event);
@@ -21,7 +21,7 @@ export class MatrixView {
   }
 
   paint(scene, style, theme, hovered, [width, height]) {
-    const { names, edges } = scene.matrix;
+    const { nodes, names, edges } = scene.matrix;
     const count = names.length;
     const look = scene.marks.matrix;
     const room = Math.min(width, height) - 6;
@@ -41,8 +41,8 @@ export class MatrixView {
       context.arc((column + 0.5) * step, (row + 0.5) * step, Math.max(step * look.dot, 0.8), 0, 2 * Math.PI);
       context.fill();
     }
-    context.strokeRect(0, scene.focus * step, count * step, step);
-    if (hovered !== null) context.strokeRect(hovered * step, 0, step, count * step);
+    if (nodes.includes(scene.focus)) context.strokeRect(0, nodes.indexOf(scene.focus) * step, count * step, step);
+    if (nodes.includes(hovered)) context.strokeRect(nodes.indexOf(hovered) * step, 0, step, count * step);
     if (named) paintNames(context, names, scene.marks, step, theme);
   }
 

@@ -68,36 +68,47 @@ class View {
     const jumped = jump && jump !== this.jump;
     if (jumped || scene.model !== this.scene?.model) Object.assign(this, { chosen: scene.start, comparison: scene.beside ?? this.comparison });
     const unfolds = this.act && scene.steps && !this.scene?.steps;
-    Object.assign(this, { scene, second, jump, travels, link, hovered: null });
+    Object.assign(this, { scene, network, shown: null, second, jump, travels, link, hovered: null });
     this.tooltip.hidden = true;
     this.element.classList.toggle("wide", scene.wide);
     this.element.classList.toggle("brief", Boolean(brief));
     this.element.classList.toggle("cut", scene.cut);
-    this.element.classList.toggle("classless", !scene.groups.length);
+    this.element.classList.toggle("classless", !scene.groups.length && !scene.headings.relation);
     this.element.style.setProperty("--layers", Math.max(scene.views.at(-1).layer + 1, 2));
     const style = getComputedStyle(this.element);
     const theme = { ink: style.color, paper: style.getPropertyValue("--paper"), font: style.fontFamily };
-    const backdrop = scene.backdrop && this.picture(scene.backdrop.replaceAll("currentColor", theme.ink));
+    this.theme = theme;
     this.summary.show(scene, place, problem);
     this.whatIf.show(scene);
     this.share.show(travels, file);
     // A lesson opens on the softmax, where a change shows best.
     if (brief && !this.steps.steps) this.steps.step = 2;
     this.steps.show(scene);
+    this.stepping.hidden = !scene.offers_steps;
     this.stepping.setAttribute("aria-pressed", Boolean(scene.steps));
     if (unfolds) this.steps.element.scrollIntoView({ behavior: "smooth", block: "end" });
     this.outputs.replaceChildren(...scene.outputs.map((name) => el("option", "", `To ${name}`)));
     this.outputs.selectedIndex = scene.output;
     this.heads.show(scene, theme);
-    this.key.replaceChildren(...key(scene));
-    this.notes.replaceChildren(...scene.notes.map((note) => el("p", "", note)));
-    for (const panel of this.panels) panel.show(scene, network, theme, backdrop);
     this.choose(this.chosen);
     this.element.dataset.focus = scene.focus;
   }
 
+  // The focus's edges; or, for weights that lie on nodes, the whole graph.
+  arrange(overview) {
+    if (this.shown && overview === this.overview) return;
+    const shown = overview ? { ...this.scene, ...this.scene.overview } : this.scene;
+    Object.assign(this, { shown, overview });
+    const backdrop = shown.backdrop && this.picture(shown.backdrop.replaceAll("currentColor", this.theme.ink));
+    this.summary.describe(shown);
+    this.key.replaceChildren(...key(shown));
+    this.notes.replaceChildren(...shown.notes.map((note) => el("p", "", note)));
+    for (const panel of this.panels) panel.show(shown, overview ? this.network.overview : this.network, this.theme, backdrop);
+  }
+
   choose(index, comparison = this.comparison) {
     const view = this.scene.views[index];
+    this.arrange(this.scene.grid_rows[view.layer].overview);
     const names = Object.keys(view.right);
     this.chosen = index;
     this.comparison = names.includes(comparison) ? comparison : names[0];
@@ -109,7 +120,7 @@ class View {
     const right = this.scene.styles[view.right[this.comparison]];
     this.outputs.hidden = this.comparison !== "Contribution" || this.scene.outputs.length < 2;
     this.whatIf.offer(this.scene, view);
-    this.table.show(this.scene, view, right.column);
+    this.table.show(this.shown, view, right.column);
     this.table.highlight(this.hovered);
     this.panels[0].setStyle(this.scene.styles[view.left]);
     this.panels[1].setStyle(right);

@@ -141,13 +141,14 @@ export class Panel {
     const own = edges.filter((edge) => (edge.ring ? edge.sender === node : joins(edge)));
     const near = own.length ? own : edges.filter((edge) => edge.sender === node).slice(0, 4);
     const spot = this.style.spots?.find((each) => each.node === node);
-    return [...this.nodes.get(node).tip, ...(spot ? [`${this.style.title}: ${spot.text}`] : near.map((edge) => this.sentence(edge)))];
+    return [...this.nodes.get(node).tip, ...(spot ? [`${this.style.quantity ?? this.style.title}: ${spot.text}`] : near.map((edge) => this.sentence(edge)))];
   }
 
   sentence(edge) {
     const { edges, tips, number_texts: texts } = this.scene;
-    const [sender, receiver] = [edge.sender, edge.receiver].map((node) => this.nodes.get(node).label);
+    const [sender, receiver] = [edge.sender, edge.receiver].map((node) => this.nodes.get(node).name ?? this.nodes.get(node).label);
     const value = textOf(this.style.values[edges.indexOf(edge)], texts[this.style.format]);
-    return filledIn(edge.ring ? tips.loop : tips.edge, { sender, receiver, value }) + (edge.note && ` (${edge.note})`);
+    const about = [edge.relation, edge.note].filter(Boolean).join(", ");
+    return filledIn(edge.ring ? tips.loop : tips.edge, { sender, receiver, value }) + (about && ` (${about})`);
   }
 }

@@ -20,6 +20,7 @@ export class Summary {
       this.search.blur();
     });
     this.problem = el("span", "problem", [], { role: "alert" });
+    this.guide = el("p", "guide");
     this.cards = el("div", "prediction-cards");
     const tools = pick ? [this.back, this.search, ...more] : [];
     this.element = el("div", "summary", [el("div", "where", [this.title, ...tools, changes, this.problem]), this.cards]);
@@ -31,7 +32,6 @@ export class Summary {
     this.place = place;
     if (this.trail.at(-1) !== scene.focus) this.trail.push(scene.focus);
     this.back.disabled = this.trail.length < 2;
-    this.title.textContent = scene.title;
     this.search.placeholder = `Go to ${scene.noun}`;
     this.search.setAttribute("aria-label", this.search.placeholder);
     if (!problem) this.search.value = "";
@@ -43,7 +43,12 @@ export class Summary {
           el("span", "what", what, { title: what }),
         ]),
       ),
-      el("p", "guide", scene.guide),
+      this.guide,
     );
+  }
+
+  describe({ title, guide }) {
+    this.title.textContent = title;
+    this.guide.textContent = guide;
   }
 }

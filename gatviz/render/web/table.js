@@ -22,8 +22,8 @@ export class Table {
 
   // `extra` is a column that takes the place of the last one.
   show(scene, view, extra) {
-    Object.assign(this, { scene, view, extra, columns: columnsOf(scene, view, extra), lines: new Map() });
-    const sorted = this.columns.find(({ key }) => key === this.sort.key) ?? this.columns.at(-2);
+    Object.assign(this, { scene, view, extra, columns: columnsOf(scene, view, extra), lines: [] });
+    const sorted = this.columns.find(({ key }) => key === this.sort.key) ?? this.columns.find(({ key }) => key === "ratio");
     this.order = [...scene.rows.keys()].sort((a, b) => compare(sorted.value(a), sorted.value(b), this.sort.sign));
     this.head.replaceChildren(el("tr", "", this.columns.map((column) => this.header(column, column === sorted))));
     this.element.classList.toggle("crowded", this.columns.length > 10 || scene.long_numbers);
@@ -32,8 +32,7 @@ export class Table {
   }
 
   highlight(node) {
-    this.body.querySelector(".lit")?.classList.remove("lit");
-    this.lines.get(node)?.classList.add("lit");
+    for (const [own, line] of this.lines) line.classList.toggle("lit", own === node);
   }
 
   header({ key, title, help, kind }, sorted) {
@@ -47,12 +46,12 @@ export class Table {
   }
 
   extend() {
-    for (const row of this.order.slice(this.lines.size, this.lines.size + PAGE)) {
+    for (const row of this.order.slice(this.lines.length, this.lines.length + PAGE)) {
       const { node } = this.scene.rows[row];
       const line = el("tr", "", this.columns.map(({ kind, cell }) => el("td", kind, cell(row))));
       line.addEventListener("pointerenter", () => this.events.hover(node));
       line.addEventListener("click", () => this.events.pick(node));
-      this.lines.set(node, line);
+      this.lines.push([node, line]);
       this.body.append(line);
     }
   }
@@ -77,14 +76,18 @@ function columnsOf(scene, view, extra) {
       return el("span", "", [swatch(shape, colour), el("span", "name", name)], { title: name });
     },
   };
+  const named = (row) => rows[row].relation ?? null;
+  const relation = { key: "relation", ...headings.relation, kind: "text relation", value: named, cell: (row) => named(row) ?? "–" };
+  const reverse = headings.reverse ? [numbers("reverse", headings.reverse, view.reverse)] : [];
   return [
     neighbour,
+    ...(headings.relation ? [relation] : []),
     ...(groups.length ? [group] : []),
     ...scene.columns.map((column) => numbers(column.title, column, column.values)),
     ...heads.map(({ head, heading, weights }) => numbers(`h${head}`, heading, weights, head === view.head ? "chosen" : "")),
-    numbers("gcn", headings.gcn, rows.map((row) => row.gcn)),
+    ...(headings.gcn ? [numbers("gcn", headings.gcn, rows.map((row) => row.gcn))] : []),
     numbers("ratio", { ...headings.ratio, format: "ratio" }, view.ratios, "chosen"),
-    extra ? numbers("extra", extra, extra.values, "chosen") : numbers("reverse", headings.reverse, view.reverse),
+    ...(extra ? [numbers("extra", extra, extra.values, "chosen")] : reverse),
   ];
 }
 

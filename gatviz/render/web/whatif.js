@@ -27,6 +27,8 @@ export class WhatIf {
     const made = new Set(scene.changes.map(({ change }) => change));
     const group = (label, offers) =>
       el("optgroup", "", offers.filter(({ change }) => !made.has(change)).map(({ change, text }) => el("option", "", text, { value: change })), { label });
-    this.menu.replaceChildren(el("option", "", "What if…", { value: "", hidden: "" }), group("Change the model", view.offers), group("Change the graph", scene.offers));
+    const groups = [group("Change the model", view.offers), group("Change the graph", scene.offers)].filter((each) => each.children.length);
+    this.menu.replaceChildren(el("option", "", "What if…", { value: "", hidden: "" }), ...groups);
+    this.menu.hidden = !groups.length;
   }
 }

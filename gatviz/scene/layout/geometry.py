@@ -43,7 +43,7 @@ def edge(
     hollow: bool = False,
 ) -> Edge:
     sender, receiver = int(edges.senders[place]), int(edges.receivers[place])
-    return Edge(
+    drawn = Edge(
         sender=sender,
         receiver=receiver,
         role="in" if receiver == focus else "out" if sender == focus else "other",
@@ -55,6 +55,9 @@ def edge(
         note=edges.note(place),
         opacity=opacity,
     )
+    if relation := edges.relation(place):
+        drawn["relation"] = relation
+    return drawn
 
 
 def strongest(edges: AlignedEdges, places: np.ndarray, most: int) -> np.ndarray:

@@ -110,6 +110,9 @@ def _edge(
         return edge(edges, place, focus, start + along * (rings[sender] + 6), tip, opacity=0.6)
     # The two arrows meet halfway along what the atoms' rings leave of the bond.
     tail = (start + along * (rings[sender] + 1) + tip) / 2 + along
+    rank, count = edges.among_parallel(place)
+    tail += 14j * along * (rank - (count - 1) / 2)
+    label_at = None if label_at is None else label_at + 18j * rank
     return edge(edges, place, focus, tail, tip, label_at)
 
 

@@ -11,7 +11,7 @@ from gatviz.scene.aligned_edges import AlignedEdges, take
 from gatviz.scene.layout.geometry import Layout, edge, point, strongest
 from gatviz.scene.styles import scales
 from gatviz.scene.styles.marks import halo_radius
-from gatviz.scene.types import Drawing, Edge, Node
+from gatviz.scene.types import Drawing, Edge, Node, Point
 
 MAX_NEIGHBOURS = 40
 MAX_OUTER_EDGES = 320
@@ -19,6 +19,7 @@ OUTER_SIZE, OUTER_SPACING, OUTER_GAP = 4.0, 12.0, 68.0
 # More names than this would collide.
 MAX_NAMES = 24
 LABEL_PLACE = 0.67  # of the way out along a spoke
+PARALLEL_TURN = 0.42  # between the arrows of a pair that has several relations
 LABEL_REACH = complex(16, 8)  # half a label's width and height
 
 
@@ -39,19 +40,25 @@ def ring_layout(
     edges: AlignedEdges, naming: Naming, focus: int, around: np.ndarray, hops: int
 ) -> Layout:
     measures = _BY_HOPS[hops]
-    neighbours = _choose_neighbours(edges, naming, focus, around)
+    neighbours = choose_neighbours(edges, naming, focus, around)
     onward = (edges.senders != focus) & (edges.senders != edges.receivers) & (hops == 2)
     candidates = [np.flatnonzero(onward & (edges.receivers == node)) for node in neighbours]
     most = _fair_share([len(places) for places in candidates], MAX_OUTER_EDGES)
     outer_edges = [strongest(edges, places, most) for places in candidates]
     families = _families(edges, naming, {focus, *neighbours}, outer_edges)
-    places = {focus: 0j} | _place(neighbours, families, measures)
+    shown = np.array([focus, *neighbours])
+    (senders, inward), (receivers, outward) = (
+        edges.find_all(shown, focus),
+        edges.find_all(focus, shown[1:]),
+    )
+    arrows = np.maximum(np.bincount(senders), np.append(1, np.bincount(receivers)))
+    places = {focus: 0j} | _place(neighbours, families, arrows, measures)
     size = min(measures.neighbour_size, 1.9 * measures.radius / (len(neighbours) + 1))
     sizes = dict.fromkeys(places, OUTER_SIZE) | dict.fromkeys(neighbours, size)
     sizes[focus] = measures.focus_size
 
-    shown = np.array([focus, *neighbours])
-    spokes = np.concatenate([edges.find(shown, focus), edges.find(focus, shown[1:])])
+    spokes = np.concatenate([inward, outward])
+    turn = min(PARALLEL_TURN, math.tau / arrows.sum())
     drawn = np.concatenate([*outer_edges, spokes[spokes >= 0]])
     wanted = np.concatenate([*candidates, np.flatnonzero(edges.receivers == focus)])
     named = neighbours if hops == 1 and len(neighbours) <= MAX_NAMES else []
@@ -62,9 +69,15 @@ def ring_layout(
         backdrop=None,
         focus_circled=False,
         backdrop_size=[0, 0],
-        guides=[[point(places[node] * 0.2), point(places[node])] for node in neighbours],
-        nodes=[_node(naming, node, at, sizes[node], node in named) for node, at in places.items()],
-        edges=[_edge(edges, place, focus, places, sizes, measures) for place in drawn],
+        guides=[
+            guide
+            for node, count in zip(neighbours, np.bincount(senders)[1:].tolist(), strict=True)
+            for guide in _guides(places[node], count, turn)
+        ],
+        nodes=[
+            drawn_node(naming, node, at, sizes[node], node in named) for node, at in places.items()
+        ],
+        edges=[_edge(edges, place, focus, places, sizes, measures, turn) for place in drawn],
     )
     return Layout(
         drawing,
@@ -78,6 +91,13 @@ def ring_layout(
     )
 
 
+def _guides(at: complex, arrows: int, turn: float) -> list[list[Point]]:
+    """From a neighbour towards the focus, or to each of its arrows."""
+    turns = (np.arange(arrows) - (arrows - 1) / 2) * turn
+    ends = at * LABEL_PLACE * np.exp(1j * turns) if arrows > 1 else [at * 0.2]
+    return [[point(end), point(at)] for end in ends]
+
+
 def _notes(neighbours: int) -> tuple[str, ...]:
     note = (
         f"The picture has the {MAX_NEIGHBOURS} neighbours that matter most in any head. "
@@ -86,16 +106,17 @@ def _notes(neighbours: int) -> tuple[str, ...]:
     return (note,) if neighbours > MAX_NEIGHBOURS else ()
 
 
-def _choose_neighbours(
+def choose_neighbours(
     edges: AlignedEdges, naming: Naming, focus: int, around: np.ndarray
 ) -> list[int]:
-    """Those that fit, real edges before all-pairs filler, then grouped by class."""
+    """Those that fit, real edges before all-pairs filler, then grouped by relation and class."""
     others = around[around != focus]
     places = edges.find(others, focus)
     merit = np.nan_to_num(take(edges.peaks, places), nan=-1)
     merit -= take(edges.filler, places) == 1
     kept = others[np.argsort(-merit, kind="stable")[:MAX_NEIGHBOURS]]
-    return kept[np.lexsort((kept, naming.classes[kept]))].tolist()
+    relations = np.nan_to_num(take(edges.relations, edges.find(kept, focus)), nan=-1)
+    return kept[np.lexsort((kept, scales.group_ranks(naming, kept), relations))].tolist()
 
 
 def _fair_share(counts: list[int], budget: int) -> int:
@@ -117,12 +138,12 @@ def _families(
 
 
 def _place(
-    neighbours: list[int], families: list[list[int]], measures: _Measures
+    neighbours: list[int], families: list[list[int]], arrows: np.ndarray, measures: _Measures
 ) -> dict[int, complex]:
     # The first sector, at the top, is left free for the self-loop's label.
     counts = np.array([0, *map(len, families)])
     even = min(1.0, max(0.35, len(counts) / 32)) if counts.any() else 1.0
-    sectors = math.tau * (even / len(counts) + (1 - even) * counts / max(counts.sum(), 1))
+    sectors = math.tau * (even * arrows / arrows.sum() + (1 - even) * counts / max(counts.sum(), 1))
     middles = np.cumsum(sectors) - sectors / 2 - sectors[0] / 2 - math.pi / 2
     places = {}
     for node, family, middle, sector in zip(
@@ -146,22 +167,35 @@ def _fan(family: list[int], middle: float, sector: float, radius: float) -> dict
     }
 
 
-def _node(naming: Naming, node: int, at: complex, size: float, named: bool) -> Node:
+def drawn_node(naming: Naming, node: int, at: complex, size: float, named: bool) -> Node:
     group, label_at = scales.group(naming, node), None
     if named:
         label_at = point(at + 1j * math.copysign(size + 11, at.imag + 1))
     name = naming.name(node)
-    return Node(
+    drawn = Node(
         id=node,
         at=point(at),
         size=round(size, 1),
         halo=halo_radius(size),
         shape=group["shape"],
         colour=group["colour"],
-        label=name if len(name) <= 9 else f"{name[:8]}…",
+        label=_shortened(name),
         label_at=label_at,
         tip=naming.tip(node),
     )
+    if drawn["label"] != name:
+        drawn["name"] = name
+    return drawn
+
+
+def _shortened(name: str) -> str:
+    """A number at the end, as in `institution 12`, is what tells two nodes apart."""
+    if len(name) <= 9:
+        return name
+    word, _, number = name.rpartition(" ")
+    if word and number.isdecimal() and len(number) < 9:
+        return name if len(word) < 7 else f"{word[:4]}… {number}"
+    return f"{name[:8]}…"
 
 
 def _edge(
@@ -171,14 +205,20 @@ def _edge(
     places: dict[int, complex],
     sizes: dict[int, float],
     measures: _Measures,
+    turn: float,
 ) -> Edge:
     sender, receiver = int(edges.senders[place]), int(edges.receivers[place])
     start, end = places[sender], places[receiver]
+    rank, count = edges.among_parallel(place)
+    aside = rank - (count - 1) / 2
     if sender == receiver:
         ring = sizes[focus] * 1.4
-        return edge(
-            edges, place, focus, end, end, -1j * (ring + 14 + 9 * measures.width_scale), ring
-        )
+        label_at = -1j * (ring + 14 + 9 * measures.width_scale + 18 * rank)
+        return edge(edges, place, focus, end, end, label_at, ring + 5 * rank)
+    if count > 1 and focus in (sender, receiver):
+        return _parallel_spoke(edges, place, focus, start + end, sizes, cmath.rect(1, aside * turn))
+    if count > 1:
+        start += 6j * aside * (end - start) / abs(end - start)
     along = (end - start) / abs(end - start)
     tip = end - along * (sizes[receiver] + 3)
     # A spoke's number sits between its two arrows, and covers neither.
@@ -196,3 +236,21 @@ def _edge(
     near = abs(start) > abs(end) + OUTER_GAP / 2 and abs(end - start) < 2.6 * OUTER_GAP
     tail = start + along * (sizes[sender] + 2)
     return edge(edges, place, focus, tail, tip, opacity=0.8 if near else 0.3)
+
+
+def _parallel_spoke(
+    edges: AlignedEdges,
+    place: int,
+    focus: int,
+    neighbour: complex,
+    sizes: dict[int, float],
+    turned: complex,
+) -> Edge:
+    """One of several between a neighbour and the focus, which bow apart to their numbers."""
+    receiver, bow = int(edges.receivers[place]), neighbour * LABEL_PLACE * turned
+    outward = bow / abs(bow)
+    if receiver == focus:
+        return edge(edges, place, focus, bow - 8 * outward, outward * 2.1 * sizes[focus], bow)
+    along = (neighbour - bow) / abs(neighbour - bow)
+    tip = neighbour - along * (sizes[receiver] + 3)
+    return edge(edges, place, focus, bow + 14 * along, tip, hollow=True)

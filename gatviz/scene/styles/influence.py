@@ -5,32 +5,33 @@ import math
 import numpy as np
 
 from gatviz.analysis.statistics.flow import SKIPS_LEFT_OUT, edge_flows
+from gatviz.analysis.statistics.shares import find_sorted
 from gatviz.attention.contributions import Contributions
 from gatviz.core.wording import counted
 from gatviz.scene.aligned_edges import take
-from gatviz.scene.number_formats import contribution_text
+from gatviz.scene.number_formats import NumberFormats, contribution_text
 from gatviz.scene.styles import scales
+from gatviz.scene.styles.discs import disc_style, discs
 from gatviz.scene.styles.panel_styles import Styler
+from gatviz.scene.table import Listing
 from gatviz.scene.types import Column, Legend, PanelStyle, Spot
 
-# More numbers than this on a molecule would hide it.
-MAX_PRINTED_ATOMS = 40
 # No scale ends below this share of the usual size, so that noise is not magnified.
 NOISE = 0.01
 
 
 def contribution(
-    styler: Styler, contributions: Contributions, focus: int, rows: np.ndarray
+    styler: Styler, contributions: Contributions, listing: Listing
 ) -> tuple[PanelStyle, Legend]:
     edges, attention = styler.edges, styler.edges.attention
     task = attention.config.task
     # Contributions to a node arrive along its edges. Those to a whole graph lie on its nodes.
-    target = task.level.target(focus)
-    noise = NOISE * contributions.usual_size
-    limit = _round_up(np.abs(contributions.amounts).max(initial=0), noise)
-    by_node = np.full(attention.num_nodes, np.nan)
-    by_node[contributions.nodes] = contributions.amounts
-    on_edges = np.where(edges.receivers == target, by_node[edges.senders], np.nan)
+    target = task.level.target(listing.focus)
+    limit = _limit(contributions)
+    # A pair's first edge stands for all its relations.
+    first = edges.find(edges.senders, edges.receivers) == np.arange(len(edges))
+    along = first & (edges.receivers == target)
+    on_edges = np.where(along, _amounts(contributions, edges.senders), np.nan)
     total, what = contributions.amounts.sum(), task.outputs[contributions.output]
     caption = (
         f"{styler.layout.contributors} {contribution_text(total)}, "
@@ -38,6 +39,8 @@ def contribution(
         f"{task.objective.explained_unit(task, contributions.output)} "
         f"{contribution_text(total + contributions.rest)}."
     )
+    if contributions.method:
+        caption = f"An estimate, {contributions.method}.\n{caption}"
     style = styler.amounts(
         "Contribution",
         f"To {what}",
@@ -47,19 +50,34 @@ def contribution(
         on_edges,
         "contribution",
     )
-    meaning = f"How far it pushes {what} up or down."
-    amounts = styler.formats["amount"].send(by_node[rows])
+    method = f", {contributions.method}" if contributions.method else ""
+    meaning = f"How far it pushes {what} up or down{method}."
+    amounts = styler.formats["amount"].send(listing.once(_amounts(contributions, listing.nodes)))
     style["column"] = Column(title="Push", help=meaning, format="amount", values=amounts)
     if target is None:
-        style["spots"] = _spots(
-            contributions, limit, {node["id"] for node in styler.layout.drawing["nodes"]}
-        )
+        drawn = np.array([node["id"] for node in styler.layout.drawing["nodes"]])
+        style["spots"] = _spots(contributions, drawn)
     return style, scales.contribution_legend(limit)
 
 
-def flow(styler: Styler, focus: int, rows: np.ndarray) -> tuple[PanelStyle, Legend]:
+def on_nodes(
+    style: PanelStyle,
+    contributions: Contributions,
+    drawn: np.ndarray,
+    listed: np.ndarray,
+    formats: NumberFormats,
+) -> PanelStyle:
+    """A `style` of contributions to a whole graph, for another drawing and table of it."""
+    texts = (style["title"], style["subtitle"], style["caption"], style["legend"])
+    moved = disc_style(*texts, _spots(contributions, drawn), style["title"])
+    moved["column"] = style["column"].copy()
+    moved["column"]["values"] = formats["amount"].send(_amounts(contributions, listed))
+    return moved
+
+
+def flow(styler: Styler, listing: Listing) -> tuple[PanelStyle, Legend]:
     edges, attention = styler.edges, styler.edges.attention
-    start = attention.config.task.level.target(focus)
+    start = attention.config.task.level.target(listing.focus)
     senders, receivers, flows = edge_flows(attention, start)
     places = edges.find(senders, receivers)
     on_edges = np.full(len(edges), np.nan)
@@ -76,28 +94,27 @@ def flow(styler: Styler, focus: int, rows: np.ndarray) -> tuple[PanelStyle, Lege
         on_edges,
     )
     meaning = "The attention that this edge carries, over all the layers."
-    carried = styler.formats["amount"].send(take(on_edges, edges.find(rows, focus)).round(5))
+    carried = styler.formats["amount"].send(take(on_edges, listing.inward).round(5))
     column = Column(title="Flow", help=meaning, format="amount", values=carried)
     return style | {"column": column}, scales.flow_legend(limit)
 
 
-def _spots(contributions: Contributions, limit: float, drawn: set[int]) -> list[Spot]:
-    colours, sizes = (
-        scales.signed_colours(contributions.amounts / limit),
-        np.abs(contributions.amounts) / limit,
-    )
-    printed = set(np.argsort(-sizes)[:MAX_PRINTED_ATOMS].tolist())
-    return [
-        Spot(
-            node=node,
-            colour=int(colours[k]),
-            radius=round(14 + 22 * math.sqrt(sizes[k]), 1),
-            text=contribution_text(contributions.amounts[k]),
-            printed=k in printed,
-        )
-        for k, node in enumerate(contributions.nodes.tolist())
-        if node in drawn
-    ]
+def _spots(contributions: Contributions, drawn: np.ndarray) -> list[Spot]:
+    kept = np.isin(contributions.nodes, drawn)
+    amounts = contributions.amounts[kept]
+    sizes = amounts / _limit(contributions)
+    texts = list(map(contribution_text, amounts))
+    return discs(contributions.nodes[kept], scales.signed_colours(sizes), np.abs(sizes), texts)
+
+
+def _amounts(contributions: Contributions, nodes: np.ndarray) -> np.ndarray:
+    order = np.argsort(contributions.nodes)
+    return take(contributions.amounts[order], find_sorted(contributions.nodes[order], nodes))
+
+
+def _limit(contributions: Contributions) -> float:
+    noise = NOISE * contributions.usual_size
+    return _round_up(np.abs(contributions.amounts).max(initial=0), noise)
 
 
 def _round_up(size: float, least: float) -> float:

@@ -4,12 +4,14 @@ import base64
 
 import numpy as np
 
-from gatviz.core.flatness import is_flat, total_variation
+from gatviz.attention.record import Attention
+from gatviz.core.flatness import total_variation
 from gatviz.core.wording import share_text
 from gatviz.scene.aligned_edges import AlignedEdges, Weighting
 from gatviz.scene.layout.geometry import Layout
 from gatviz.scene.number_formats import NumberFormats
 from gatviz.scene.styles import scales
+from gatviz.scene.styles.captions import weights_text
 from gatviz.scene.types import PanelStyle, Strand
 
 # Printed numbers around the focus. A hub gets only its largest few.
@@ -40,23 +42,21 @@ class Styler:
         return float(np.nansum(np.maximum(weighting.shares - weighting.uniform, 0)[from_others]))
 
     def weights(
-        self, weighting: Weighting, title: str, subtitle: str, raw: bool = False
+        self, weighting: Weighting, title: str, subtitle: str, record: Attention | None = None
     ) -> PanelStyle:
-        """`raw` is for GCN, whose weights do not sum to 1."""
+        """With no `record`, they are GCN's, which do not sum to 1."""
         strand = self._strand(
             scales.ratio_colours(weighting.ratios, self.magnify), weighting.shares
         )
         total = np.nansum(weighting.weights[self.into_focus])
         has_senders = not np.isnan(weighting.weights[self.into_focus]).all()
-        lead = ""
-        if raw or (has_senders and abs(total - 1) > 1e-3):
-            lead = f"Raw weights sum to {total:.2f}; colours show shares."
+        lead = weights_text(self.edges, weighting, self.into_focus, record)
         if has_senders and total == 0:
             lead, strand["widths"] = (
                 "Switched off: it sends nothing.",
                 [0.0] * len(strand["widths"]),
             )
-        caption = self._caption(lead or self._flatness(weighting), weighting)
+        caption = self._caption(lead, weighting)
         return self._style(title, subtitle, caption, "ratio", [strand], weighting.weights)
 
     def overlay(
@@ -87,11 +87,15 @@ class Styler:
             "Difference", subtitle, caption, "difference", [strand], gaps, "difference"
         )
 
-    def matrix(self, weighting: Weighting, subtitle: str) -> PanelStyle:
-        ratios = np.zeros((self.edges.attention.num_nodes,) * 2)
-        ratios[self.edges.receivers, self.edges.senders] = np.nan_to_num(weighting.ratios)
+    def matrix(self, weighting: Weighting, subtitle: str, nodes: np.ndarray) -> PanelStyle:
+        known = ~np.isnan(weighting.weights)
+        rows = np.searchsorted(nodes, self.edges.receivers[known])
+        ratios = np.zeros((len(nodes),) * 2)
+        ratios[rows, np.searchsorted(nodes, self.edges.senders[known])] = weighting.ratios[known]
         colours = scales.ratio_colours(ratios, self.magnify).astype(np.uint8)
-        caption = "Each row is a receiver, and sums to 1. Dots mark real edges."
+        sums = np.bincount(rows, weighting.weights[known])[rows]
+        whole = ", and sums to 1" * np.allclose(sums, 1, atol=1e-3)
+        caption = f"Each row is a receiver{whole}. Dots mark real edges."
         style = self._style("Matrix", subtitle, caption, "ratio", [], weighting.weights)
         return style | {"cells": base64.b64encode(colours.tobytes()).decode()}
 
@@ -154,17 +158,6 @@ class Styler:
 
     def _moved(self, shares: np.ndarray, other: np.ndarray) -> float:
         return float(total_variation(shares[self.into_focus], other[self.into_focus], np.nansum))
-
-    def _flatness(self, weighting: Weighting) -> str:
-        senders = np.count_nonzero(~np.isnan(weighting.weights[self.into_focus]))
-        if senders < 2:
-            return "With one sender there is nothing to choose." if senders else "It hears no one."
-        moved = self._moved(weighting.shares, weighting.uniform)
-        if moved < 1e-6:
-            return "Flat: every sender has the same weight."
-        if is_flat(moved):
-            return f"Nearly flat: only {moved:.1%} of the weight has moved from uniform."
-        return f"{moved:.0%} of the weight has moved from uniform."
 
     def _caption(self, lead: str, weighting: Weighting) -> str:
         cut = self.layout.cut[~np.isnan(weighting.shares[self.layout.cut])]

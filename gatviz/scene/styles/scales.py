@@ -6,6 +6,7 @@ import numpy as np
 
 from gatviz.core.objectives import NO_CLASS
 from gatviz.data.naming import Naming
+from gatviz.data.pyg.typed_graphs import TypedGraphs
 from gatviz.scene.types import Group, Legend
 
 STEPS = 65
@@ -44,8 +45,25 @@ NO_GROUP = Group(name="No label", shape="dot", colour="#b4b8bf")
 
 
 def group(naming: Naming, node: int) -> Group:
+    """Where nodes have types, the shape is the type's and the tint is the class's."""
     index, name = int(naming.classes[node]), naming.kind(node)
-    return NO_GROUP if index == NO_CLASS else class_group(index, name)
+    plain = NO_GROUP if index == NO_CLASS else class_group(index, name)
+    if not isinstance(domain := naming.domain, TypedGraphs):
+        return plain
+    kind = int(domain.types[naming.span[node]])
+    return Group(
+        name=domain.node_types[kind] + f": {name}" * bool(name),
+        shape=_SHAPES[kind % len(_SHAPES)],
+        colour=plain["colour"],
+    )
+
+
+def group_ranks(naming: Naming, nodes: np.ndarray) -> np.ndarray:
+    """Equal within a group, and in the groups' order. NO_CLASS for a node that has none."""
+    classes: np.ndarray = naming.classes[nodes]
+    if not isinstance(domain := naming.domain, TypedGraphs):
+        return classes
+    return (domain.types[nodes + naming.span.start] + 1) * (classes.max(initial=0) + 2) + classes
 
 
 def class_group(index: int, name: str) -> Group:

@@ -1,0 +1,60 @@
+"""What a panel's weights show, in words."""
+
+import numpy as np
+
+from gatviz.attention.record import Attention
+from gatviz.core.flatness import is_flat, total_variation
+from gatviz.core.wording import share_text
+from gatviz.scene.aligned_edges import AlignedEdges, Weighting
+
+
+def flatness_text(moved: float, sender: str = "sender") -> str:
+    if moved < 1e-6:
+        return f"Flat: every {sender} has the same weight."
+    if is_flat(moved):
+        return f"Nearly flat: only {moved:.1%} of the weight has moved from uniform."
+    return f"{moved:.0%} of the weight has moved from uniform."
+
+
+def weights_text(
+    edges: AlignedEdges, weighting: Weighting, into_focus: np.ndarray, record: Attention | None
+) -> str:
+    """Of the focus's weights. With no `record`, they are GCN's."""
+    heard = np.flatnonzero(into_focus & ~np.isnan(weighting.weights))
+    total = float(weighting.weights[heard].sum())
+    raw = f"Raw weights sum to {total:.2f}; colours show shares."
+    if record is None or not record.config.softmax:
+        return raw
+    if not len(heard):
+        return "It hears no one."
+    even = None if weighting.even is None else weighting.even[heard]
+    grouped = even is not None and abs(even.sum() - 1) > 1e-3
+    moved = float(total_variation(weighting.shares[heard], weighting.uniform[heard], np.sum))
+    if even is not None and grouped:
+        return _within_groups(record, edges.relations[heard], even, total, moved)
+    if abs(total - 1) > 1e-3:
+        changed = f"Changed after the softmax, they sum to {total:.2f}; colours show shares."
+        return raw if record.changes else changed
+    return flatness_text(moved) if len(heard) > 1 else "With one sender there is nothing to choose."
+
+
+def _within_groups(
+    record: Attention, relations: np.ndarray, even: np.ndarray, total: float, moved: float
+) -> str:
+    """`even` is what equal scores would give each of the focus's edges."""
+    groups = float(even.sum())
+    if groups < 1 and total < 1 and any("virtual" in note for note in record.notes):
+        rest = share_text(1 - total)
+        return f"A virtual node, which is not drawn, gets {rest}.\nUniform counts it as a sender."
+    if abs(groups - len(set(relations.tolist()))) > 1e-3:
+        return (
+            f"The softmax did not run over just these edges, so they sum to {total:.2f}.\n"
+            "Colours show the ratio to uniform in each edge's own group."
+        )
+    lead = f"Each of its {groups:.0f} relations has its own softmax, and its own uniform."
+    if abs(total - groups) > 1e-3 * groups:
+        cause = "With the changes made," if record.changes else "Changed after the softmax,"
+        return f"{lead}\n{cause} they sum to {total:.2f}."
+    if (even > 1 - 1e-6).all():
+        return f"{lead}\nWith one sender in each there is nothing to choose."
+    return f"{lead}\n{flatness_text(moved, 'sender in a relation')}"

@@ -12,6 +12,7 @@ from gatviz.core.errors import GatvizError
 if TYPE_CHECKING:
     from gatviz import analysis
     from gatviz.analysis.predictions import predict
+    from gatviz.attention.from_weights import from_weights
     from gatviz.attention.record_file import load_record
     from gatviz.attention.recording import record, survey
     from gatviz.core.interventions import Change
@@ -29,6 +30,7 @@ __all__ = [
     "GatvizError",
     "analysis",
     "draw",
+    "from_weights",
     "load_dataset",
     "load_model",
     "load_record",
@@ -44,6 +46,7 @@ __all__ = [
 _HOMES = {
     "Change": "gatviz.core.interventions",
     "draw": "gatviz.explorer.draw",
+    "from_weights": "gatviz.attention.from_weights",
     "load_dataset": "gatviz.data.benchmarks.loading",
     "load_model": "gatviz.training.checkpoints",
     "load_record": "gatviz.attention.record_file",

@@ -217,28 +217,13 @@ class Attention:
         return int(np.searchsorted(self.nodes, node or 0))
 
     def to_frame(self) -> pd.DataFrame:
-        """One row for each layer, head and edge. Nodes that have names get them as well."""
-        import pandas as pd
+        """One row for each layer, head and edge. Names, types and relations come along.
 
-        frames = [
-            pd.DataFrame(
-                {
-                    "layer": index,
-                    "head": np.repeat(np.arange(layer.heads), len(layer.senders)),
-                    "sender": np.tile(layer.senders, layer.heads),
-                    "receiver": np.tile(layer.receivers, layer.heads),
-                    "score": layer.scores.T.ravel(),
-                    "weight": layer.weights.T.ravel(),
-                    "gcn": np.tile(layer.gcn, layer.heads),
-                }
-            )
-            for index, layer in enumerate(self.layers)
-        ]
-        frame, domain = pd.concat(frames, ignore_index=True), self.data.domain
-        for end in ("sender", "receiver"):
-            nodes = frame[end].to_numpy()
-            frame = frame.assign(**domain.end_columns(end, nodes, self.naming.span.start))
-        return frame
+        Pooling follows as further layers, with no receiver, and `kind` then tells the two apart.
+        """
+        from gatviz.attention.frame import frame_of
+
+        return frame_of(self)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write one file, without the model, for `gatviz.load_record` or the app to open."""

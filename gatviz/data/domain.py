@@ -66,6 +66,10 @@ class Domain:
             return None
         return np.array([*data.task.outputs, None], dtype=object)[classes[nodes]]
 
+    def bond_kind(self, graph: int, one: int, other: int) -> str:
+        """What joins two of a graph's nodes."""
+        raise GatvizError("Bond types need molecules, and this attention is on a graph.")
+
     def kind_order(self, task: Task) -> tuple[str, ...]:
         """The kinds of node in the order of their colours, if a task settles that."""
         return task.outputs
@@ -76,8 +80,11 @@ class Domain:
 
     def end_columns(self, end: str, nodes: np.ndarray, start: int) -> dict[str, np.ndarray]:
         """What a table of edges says about one of their ends, besides its number."""
-        names = np.array(self.node_names, dtype=object)
-        return {f"{end}_name": names[nodes + start]} if len(names) else {}
+        if not self.node_names:
+            return {}
+        present, rows = np.unique(nodes + start, return_inverse=True)
+        names = np.array([self.node_names[node] for node in present.tolist()], dtype=object)
+        return {f"{end}_name": names[rows]}
 
     def identity(self, graph: int, nodes: range) -> tuple[str, ...]:
         """What tells a graph apart from another with the same edges."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
+import torch
 
 from gatviz.attention.adapters.masked import Case, MaskedModel
 from gatviz.attention.layer_trace import LayerTrace
@@ -34,6 +35,7 @@ class Adapter(ABC):
     data: Dataset
     abilities: frozenset[Ability]
     contribution_method = ""  # how they are found, unless they are exact
+    first_graph = 0  # the one to open on
 
     @property
     @abstractmethod
@@ -52,6 +54,17 @@ class Adapter(ABC):
 
     def nodes_in_picture(self, node: int, graph: int) -> np.ndarray | None:
         return None
+
+    def examples(self) -> np.ndarray:
+        """Those that a survey can choose from."""
+        return np.arange(self.config.task.level.num_examples(self.data.graph))
+
+    def locate(self, example: int) -> tuple[int, int]:
+        """An example's graph, and its first node there."""
+        whole, level = self.data.graph, self.config.task.level
+        node = level.nodes_of(whole, torch.from_numpy(np.array([example])))[:1]
+        graph = int(whole.graph_of(node))
+        return graph, int(node) - self.data.node_range(graph).start
 
     def affordable(self, examples: np.ndarray) -> np.ndarray:
         """As many of the first examples as one survey can take."""
@@ -75,6 +88,23 @@ class Adapter(ABC):
         """The model as functions of a mask on each case's candidates, for all the cases."""
         raise self.lacks(Ability.MASKS)
 
+    def removal_effects(self, cases: Sequence[Case]) -> Iterator[tuple[Case, np.ndarray]]:
+        """For each case, in any order, how far its output falls when each candidate is removed."""
+        level = self.config.task.level
+        for case in cases:
+            graph, node = self.locate(case.example)
+            target, nodes = level.target(node), np.array([node])
+            candidates = case.candidates - self.data.node_range(graph).start
+            removals = [(level.removal(each, target),) for each in candidates.tolist()]
+            records = (self.run(graph, nodes, changes) for changes in ((), *removals))
+            before, *after = (each.outputs[each.row_of(target)] for each in records)
+            yield case, (before - np.array(after).reshape(-1, len(before))) @ case.direction
+
+    def without_each_head(self, attention: Attention) -> Iterator[np.ndarray]:
+        """The record's outputs, with each of `config.every_head` switched off in turn."""
+        for layer, head in attention.config.every_head:
+            yield rerun(attention, Change.switch_off(layer, head)).outputs
+
     def trace(self, attention: Attention, node: int, layer: int) -> LayerTrace:
         raise self.lacks(Ability.STEPS)
 
@@ -87,8 +117,7 @@ class Adapter(ABC):
 
     def lacks(self, ability: Ability) -> GatvizError:
         return GatvizError(
-            f"{ability.value} is unavailable for your own PyG model, since it needs the inside of "
-            "the network. Train a gatviz model on the same data, with gatviz.train."
+            f"{ability.value} is unavailable, since it needs more of the model than is at hand."
         )
 
 

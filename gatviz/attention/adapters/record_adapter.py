@@ -17,7 +17,7 @@ class RecordAdapter(Adapter):
 
     def __init__(self, attention: Attention) -> None:
         self.attention, self.data = attention.without_model(), attention.data
-        self.graphs = attention.graphs
+        self.graphs, self.first_graph = attention.graphs, int(attention.graphs[0])
         self._last = self.attention
 
     @property

@@ -1,0 +1,1 @@
+"""Weights that were computed elsewhere, as arrays or as a table."""

@@ -1,4 +1,4 @@
-"""One visitor's jobs and uploaded models, in a folder that only their id leads to."""
+"""One visitor's jobs and uploads, in a folder that only their id leads to."""
 
 import hashlib
 import os
@@ -8,15 +8,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from gatviz.attention.record_file import SUFFIX as RECORD_SUFFIX
+from gatviz.attention.record_file import record_from_bytes
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.shipped import SUFFIX
 from gatviz.core.config import ATOMS
 from gatviz.core.errors import GatvizError
 from gatviz.core.paths import atomic_write, state_dir
+from gatviz.core.tasks import Task
 from gatviz.data.benchmarks.loading import load_dataset
 from gatviz.data.graphs.node_features import as_model_sees
 from gatviz.data.readers.upload import Upload
 from gatviz.jobs.job import Job, Request
+from gatviz.jobs.kept_files import KeptFiles
+from gatviz.jobs.own_data import Reading
 from gatviz.nn.model import Model
 from gatviz.training.checkpoints import load_model
 
@@ -55,7 +60,7 @@ class Store:
         return sorted(self.folder.glob(f"uploads/*{SUFFIX}"))
 
     def add_upload(self, content: bytes, name: str) -> Path:
-        """Keep a model file, if it opens and fits the features of a data set on offer."""
+        """Keep a model file, if it opens, and fits a data set on offer or a user's own files."""
         path = self.folder / "uploads" / f"{hashlib.sha256(content).hexdigest()[:8]}{SUFFIX}"
         if not path.exists() and len(self.uploads()) >= MAX_UPLOADS:
             raise GatvizError(
@@ -65,10 +70,54 @@ class Store:
         with atomic_write(path) as scratch:
             scratch.write_bytes(content)
             try:
-                _check_usable(load_model(scratch, "cpu"), self.jobs())
+                _check_usable(load_model(scratch, "cpu"))
             except GatvizError as error:
                 raise GatvizError(str(error).replace(scratch.name, name)) from error
         return path
+
+    def records(self) -> dict[Path, str]:
+        """Each uploaded record's file, and the name that it came with, oldest first."""
+        found = []
+        for name in self.folder.glob("records/*/name"):
+            # Another tab may be removing it.
+            with suppress(FileNotFoundError):
+                path = name.with_name(f"record{RECORD_SUFFIX}")
+                found.append((name.stat().st_mtime_ns, path, name.read_text("utf-8")))
+        return {path: name for _, path, name in sorted(found)}
+
+    def add_record(self, content: bytes, name: str) -> Path:
+        digest = hashlib.sha256(content).hexdigest()[:12]
+        path, kept = self.folder / "records" / digest / f"record{RECORD_SUFFIX}", self.records()
+        if path in kept:
+            return path
+        if len(kept) >= MAX_UPLOADS:
+            raise GatvizError(f"You have {MAX_UPLOADS} records, the limit. Remove one first.")
+        self._check_room(len(content))
+        record_from_bytes(content, name)
+        with atomic_write(path) as scratch:
+            scratch.write_bytes(content)
+        with atomic_write(path.with_name("name")) as scratch:
+            scratch.write_text(name, "utf-8", "replace")
+        return path
+
+    def remove_record(self, digest: str) -> None:
+        shutil.rmtree(self.folder / "records" / digest, ignore_errors=True)
+
+    def kept_files(self, subject: str, task: Task) -> KeptFiles | None:
+        return KeptFiles.found_in(self.folder / "files" / subject, task)
+
+    def keep_files(
+        self, subject: str, task: Task, reading: Reading, files: Sequence[Upload]
+    ) -> KeptFiles:
+        """For the models of one subject, in place of any that they had."""
+        self._check_room(sum(len(file.content) for file in files))
+        self.remove_files(subject)
+        kept = KeptFiles(self.folder / "files" / subject, reading, task)
+        kept.keep(files)
+        return kept
+
+    def remove_files(self, subject: str) -> None:
+        shutil.rmtree(self.folder / "files" / subject, ignore_errors=True)
 
     def _check_room(self, needed: int) -> None:
         for folder, _, names in os.walk(self.folder.parent):
@@ -83,19 +132,18 @@ class Store:
             )
 
 
-def _check_usable(model: Model, jobs: list[Job]) -> None:
+def _check_usable(model: Model) -> None:
     if model.config.schema.name == ATOMS:
         from gatviz.data.read import read_text
 
         as_model_sees(read_text("C"), model.config.schema)
         return
-    readings = (job.request.reading for job in jobs)
-    if any(how and how.fingerprint == model.provenance.fingerprint for how in readings):
+    if model.provenance.fingerprint:
         return
     trained_on = model.provenance.dataset
     if base_name(trained_on) not in DATASETS:
         raise GatvizError(
             f"The model was made for other features: those of the data set {trained_on!r}, which "
-            "the app does not offer. Open it in Python, with gatviz.load_model."
+            "the app does not offer. Serve it with its data: gatviz app script.py:function."
         )
     as_model_sees(load_dataset(base_name(trained_on)), model.config.schema)

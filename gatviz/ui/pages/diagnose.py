@@ -1,10 +1,11 @@
 """The Diagnose page: whether a model's attention matters, and what each head does."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -16,11 +17,12 @@ from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.metrics import METRICS, score_heading
 from gatviz.core.errors import GatvizError
 from gatviz.core.levels import GRAPH, NODE
+from gatviz.core.wording import counted
 from gatviz.data.benchmarks.raw_files import is_ready
+from gatviz.data.splits import split_for
 from gatviz.render.charts.faithfulness import faithfulness_chart
 from gatviz.render.charts.heads import heads_chart, importance_chart, similarity_chart
 from gatviz.render.charts.preferences import bond_chart, class_chart, degree_chart
-from gatviz.ui.server import model_library
 from gatviz.ui.widgets import controls, data_menu, model_menu
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.seed_comparison import show_seeds
@@ -77,7 +79,7 @@ def show() -> None:
         "explanations": _explanations,
         "seeds": show_seeds,
     }
-    with body.container():
+    with body.container(), _or_why_not():
         bodies[section](study)
     _answer(slots[1], 1, lambda: _helps(study))
     _answer(slots[2], 2, lambda: explains(study.faithfulness()))
@@ -91,14 +93,28 @@ def _follow_the_last_model() -> None:
         data_menu.preselect("diagnose", name, entry)
 
 
+@contextmanager
+def _or_why_not() -> Iterator[None]:
+    """A part that cannot be measured says why, and costs no other part."""
+    try:
+        yield
+    except GatvizError as error:
+        st.info(plain(error))
+
+
 def _sample(record: Attention) -> str:
-    assert record.card
-    domain = record.data.domain
-    noun = f"{record.config.task.level.noun(domain.node_noun, domain.graph_noun)}s"
+    domain, task = record.data.domain, record.config.task
+    noun = task.level.noun(domain.node_noun, domain.graph_noun)
+    scores = ""
+    if len(rows := held_out(record)):
+        split = split_for(record.data, record.card)
+        tested = split and np.isin(record.examples[rows], split.test.numpy()).all()
+        metric = score_heading(record.card) if record.card else METRICS[task.metric]
+        over = counted(len(rows), f"{'test' if tested else 'labelled'} {noun}")
+        scores = f" Scores are the {metric}, over {over}."
+        scores += "" if tested else " The model may have been trained on them."
     return (
-        f"Measured on {len(record.examples):,} {noun}. Scores are the "
-        f"{score_heading(record.card)}, over {len(held_out(record)):,} test {noun}. Brackets hold "
-        "95% intervals."
+        f"Measured on {counted(len(record.examples), noun)}.{scores} Brackets hold 95% intervals."
     )
 
 
@@ -117,7 +133,8 @@ def _answer(slot: Any, number: int, find: Callable[[], Answer]) -> None:
 
 
 def _helps(study: Study) -> Answer:
-    control = model_library.twin_of(study.model, study.source.models, "uniform")
+    study.require_model("Taking attention away")
+    control = study.model.control(study.source.models, "uniform")
 
     def work(record: Attention, _: object) -> Answer:
         gains = analysis.attention_gain(record, study.record_of(control) if control else None)
@@ -135,11 +152,10 @@ def _heads(study: Study) -> None:
         st.caption(
             "The correlation of two heads' departures from uniform. Blank where one has none."
         )
-    with left:
+    with left, _or_why_not():
+        study.require_model("Switching off each head")
         lost = study.table(analysis.head_importance, "Switching off each head")
-        controls.chart(
-            importance_chart(lost, METRICS[study.model.config.task.metric]), "importance"
-        )
+        controls.chart(importance_chart(lost, METRICS[study.task.metric]), "importance")
 
 
 def _preferences(tools: Any, study: Study) -> None:
@@ -173,13 +189,9 @@ def _preferences(tools: Any, study: Study) -> None:
 
 
 def _explanations(study: Study) -> None:
-    try:
-        table = study.faithfulness()
-    except GatvizError as error:
-        st.info(plain(error))
-        return
+    table = study.faithfulness()
     controls.chart(faithfulness_chart(table), "faithfulness")
-    what = study.model.config.task.level.removed
+    what = study.task.level.removed
     truth = " AUROC is 1 if the real edges, or true atoms, all rank first, and 0.5 by chance."
     st.caption(
         f"For {table.examples[0]} test predictions, {what} was removed in turn. Agreement is the "

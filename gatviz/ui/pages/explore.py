@@ -1,4 +1,4 @@
-"""The Explore page: one node's neighbourhood in a benchmark, or in the visitor's own graph."""
+"""The Explore page: one node's neighbourhood in a benchmark, a user's graph or a record."""
 
 from typing import Any
 
@@ -7,13 +7,19 @@ import streamlit as st
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.core.levels import NODE
 from gatviz.data.dataset import Dataset
-from gatviz.data.splits import get_split, role_of, split_names
-from gatviz.ui.server import model_library, resources
+from gatviz.data.splits import role_of, split_for
+from gatviz.ui.server import exhibits, model_library, resources
+from gatviz.ui.server.model_source import ModelSource
 from gatviz.ui.widgets import address_bar, controls, data_menu, model_menu
 from gatviz.ui.widgets.node_finder import show_finders
 from gatviz.ui.widgets.open_views import open_view
 from gatviz.ui.widgets.picture import Subject, explorable
 from gatviz.ui.widgets.score_line import show_scores
+
+_ONLY_A_RECORD = (
+    "This is a saved record. What-ifs and contributions need the model: "
+    "`gatviz app script.py:function`"
+)
 
 
 def show() -> None:
@@ -21,16 +27,19 @@ def show() -> None:
     with bar:
         picked = data_menu.pick_source("explore", (NODE,))
     name, source, data, models = data_menu.open_source("explore", *picked)
-    stem = base_name(name)
+    # Other files for the same model are another place.
+    stem = base_name(name) + data.source.fingerprint
     with bar:
         choice = model_menu.pick_models("explore", models)
-        graph = _pick_graph(data, f"explore.graph.{stem}") if len(data) > 1 else 0
+        graph = _pick_graph(choice.model, data, f"explore.graph.{stem}") if len(data) > 1 else 0
         meaning = "Two hops also shows what each neighbour hears, in the same layer."
-        one_hop = choice.model.config.architecture.all_pairs
+        one_hop = choice.model.all_pairs or data.domain.drawn_whole
         hops = controls.segments(
             "Hops", {1: "1", 2: "2"}, "hops", "hops", help=meaning, disabled=one_hop
         )
         magnify = _pick_magnification()
+        if not choice.model.adapter(data).abilities:
+            st.caption(_ONLY_A_RECORD, width=330)
     st.session_state["last.seen"] = name, choice.model
 
     def open_node(graph: int, node: int, **view: Any) -> None:
@@ -38,7 +47,7 @@ def show() -> None:
         open_view(f"{stem}/{graph}", choice.model.key).move_to(node, **view)
 
     with controls.row("center"):
-        show_scores(choice, resources.distance(choice.model, source))
+        show_scores(choice, data, resources.distance(choice.model, source))
         show_finders(choice, data, open_node)
 
     def first_node() -> int:
@@ -52,6 +61,9 @@ def show() -> None:
 
 def warm_up() -> None:
     """Compute what the first picture needs."""
+    if exhibits.HOSTED:
+        resources.distance(exhibits.HOSTED[0].models()[0], exhibits.HOSTED[0])
+        return
     name = next(iter(DATASETS))
     models = model_library.models_for(name, model_library.shipped_entries())
     resources.distance(models[0], name)
@@ -72,13 +84,27 @@ def _pick_magnification() -> int:
     )
 
 
-def _pick_graph(data: Dataset, key: str) -> int:
-    """It opens on a graph that no model was trained on."""
-    split = get_split(data, split_names(data)[0])
-    st.session_state.setdefault(key, int(data.graph.graph_of(split.test[0])))
-    if (asked := address_bar.take_one_of("graph", range(len(data)))) is not None:
-        st.session_state[key] = asked
-    label = f"Graph ({role_of(data.node_range(st.session_state[key])[0], split)} set)"
-    graph = st.number_input(label, 0, len(data) - 1, key=key, width=150, persist_state="session")
+def _pick_graph(model: ModelSource, data: Dataset, key: str) -> int:
+    """Unless the model came with one, it opens on a graph that was not trained on."""
+    state, graphs = st.session_state, model.graphs(data)
+    split = split_for(data, model.card) if data.task else None
+    first = model.first_graph(data)
+    if first is None and split and data.task:
+        first = int(data.task.level.graphs_of(data.graph, split.test[:1]))
+    if (asked := address_bar.take_one_of("graph", graphs)) is not None:
+        state[key] = asked
+    if state.get(key) not in graphs:
+        state[key] = first if first in graphs else graphs[0]
+    label = data.domain.graph_noun.capitalize()
+    if split and data.task:
+        start = data.graph.ptr[state[key] : state[key] + 1]
+        role = role_of(int(data.task.level.examples_of(data.graph, start)), split)
+        label += f" ({role} set)" * bool(role)
+    if len(graphs) < len(data):
+        graph = controls.select(label, {each: str(each) for each in graphs}, key, width=170)
+    else:
+        graph = st.number_input(
+            label, 0, len(data) - 1, key=key, width=170, persist_state="session"
+        )
     address_bar.note("graph", graph)
     return int(graph)

@@ -8,12 +8,11 @@ import streamlit as st
 
 from gatviz.analysis.predictions import predict
 from gatviz.analysis.statistics.sharpest import sharpest_node
-from gatviz.attention.recording import record
 from gatviz.catalogue.datasets import DATASETS, dataset_title
 from gatviz.data.dataset import Dataset
 from gatviz.data.readers.upload import Upload
 from gatviz.render.spreadsheet import table_bytes
-from gatviz.ui.server import model_library, resources
+from gatviz.ui.server import model_library
 from gatviz.ui.server.model_library import Entry, visitor_store
 from gatviz.ui.widgets import (
     address_bar,
@@ -44,11 +43,12 @@ def show() -> None:
         choice = model_menu.pick_models(
             "molecules", model_library.models_for(subject, models), width=135
         )
-        show_inputs(choice.model)
+        model = next(entry for entry in models if entry == choice.model)
+        show_inputs(model)
     state["last.seen"] = subject, choice.model
     # Reserved, because the picture is rebuilt whenever something appears above it.
     with st.container():
-        data = molecules(choice.model)
+        data = molecules(model)
         file_upload.show_remarks(data)
         if (asked := address_bar.take_one_of("graph", range(len(data)))) is not None:
             state[OPEN] = asked
@@ -61,14 +61,14 @@ def show() -> None:
                     f"**{graph}: {plain(data.graph_names[graph][:40])}**".replace(": **", "**"),
                     width="content",
                 )
-            show_scores(choice)
+            show_scores(choice, data)
             show_finders(choice, data, partial(_open_atom, choice, data))
     if graph is None:
-        _show_many(choice.model, data)
+        _show_many(model, data)
         return
 
     def first_atom() -> int:
-        return sharpest_node(record(resources.model(choice.model), data, graph=graph))
+        return sharpest_node(model.adapter(data).run(graph))
 
     explorable(
         Subject(choice, data, graph, _place(data, graph), first_atom, address_bar.shareable())
@@ -91,9 +91,7 @@ def _open_atom(choice: Choice, data: Dataset, graph: int, atom: int, **view: Any
 
 def _show_many(model: Entry, data: Dataset) -> None:
     state = st.session_state
-    frame = visitor_result(
-        "predictions", (model, data), partial(predict, resources.model(model), data)
-    )
+    frame = visitor_result("predictions", (model, data), partial(predict, model.load(), data))
     with controls.row("center"):
         if not isinstance(state.get(SOURCE), Upload):
             st.markdown(f"**{plain(dataset_title(data.name))}**: {len(data):,} molecules")

@@ -23,7 +23,7 @@ from gatviz.ui.widgets import controls, data_menu, model_menu, own_training_data
 from gatviz.ui.widgets.data_menu import OWN
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.training_runs import show_runs
-from gatviz.ui.widgets.uploaded_models import show_uploaded_models
+from gatviz.ui.widgets.uploaded_models import show_models_that_fit, show_uploaded_models
 
 
 def show() -> None:
@@ -32,6 +32,7 @@ def show() -> None:
         name = data_menu.pick_dataset("train", (NODE, GRAPH), {OWN: "Your own file…"})
         rest = controls.row()
         show_uploaded_models()
+    fitting = st.container()
     with st.container():
         try:
             chosen = (
@@ -39,6 +40,9 @@ def show() -> None:
                 if name == OWN
                 else (data_menu.dataset_with_progress(name), None)
             )
+            if name == OWN:
+                with fitting:
+                    show_models_that_fit()
         except GatvizError as error:
             chosen = None
             st.error(plain(error))

@@ -10,6 +10,8 @@ from gatviz.core.paths import ROOT
 def launch(host: str, port: int | None) -> None:
     options = ["--server.address", host, *(["--server.port", str(port)] if port else [])]
     sys.argv = ["streamlit", "run", str(ROOT / "app.py"), *options]
+    # Streamlit imports our app.py by this name, which a user's script may have taken.
+    sys.modules.pop("app", None)
     try:
         runpy.run_module("streamlit", run_name="__main__")
     except OSError as error:

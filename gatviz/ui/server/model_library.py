@@ -3,34 +3,60 @@
 import hashlib
 import logging
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gatviz.catalogue.datasets import RANDOM_EDGES, base_name
+from gatviz.attention.adapters.adapter import Adapter
+from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
+from gatviz.catalogue.datasets import DATASETS, RANDOM_EDGES, base_name
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import model_title
 from gatviz.catalogue.shipped import SHIPPED, SUFFIX
 from gatviz.core.config import ATOMS, Card, ModelConfig
 from gatviz.core.errors import GatvizError
-from gatviz.jobs.job import Job
+from gatviz.data.dataset import Dataset
+from gatviz.jobs.job import CONTROLS, Job
 from gatviz.jobs.own_data import OwnData
 from gatviz.jobs.store import Store
+from gatviz.nn.model import Model
 from gatviz.nn.model_file import read_header
+from gatviz.training.checkpoints import load_model
 from gatviz.training.twins import find_twin
 from gatviz.ui.server.cache import shared
+from gatviz.ui.server.model_source import ModelSource
 from gatviz.ui.server.visitor import visitor_id
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A model file. `key` is what the browser sees, and is never a path."""
+class Entry(ModelSource):
+    """A model file."""
 
-    key: str
+    label: str
     path: Path
     written: int  # so that a rewritten file is a new entry to the caches
     origin: str  # empty for a shipped model
-    config: ModelConfig = field(compare=False)
-    card: Card = field(compare=False)
+    header: tuple[ModelConfig, Card] = field(compare=False)
+
+    @property
+    def key(self) -> str:
+        return self.label
+
+    @property
+    def config(self) -> ModelConfig:
+        return self.header[0]
+
+    @property
+    def card(self) -> Card:
+        return self.header[1]
+
+    @property
+    def scorer(self) -> str:
+        return self.config.scorer
+
+    @property
+    def all_pairs(self) -> bool:
+        return self.config.architecture.all_pairs
 
     @property
     def name(self) -> str:
@@ -59,6 +85,20 @@ class Entry:
     @property
     def recipe(self) -> str:
         return RECIPES[self.card.recipe].title if self.card.recipe in RECIPES else "Other"
+
+    def load(self) -> Model:
+        return _loaded(self)
+
+    def adapter(self, data: Dataset) -> Adapter:
+        return GatvizAdapter(self.load(), data)
+
+    def control(self, among: Sequence[ModelSource], scorer: str = "gcn") -> "Entry | None":
+        return twin_of(self, [each for each in among if isinstance(each, Entry)], scorer)
+
+
+@shared(limit=32)
+def _loaded(entry: Entry) -> Model:
+    return load_model(entry.path)
 
 
 def visitor_store() -> Store:
@@ -89,15 +129,20 @@ def job_entries(job: Job) -> list[Entry]:
     ]
 
 
-def own_sources(store: Store, molecules: bool) -> dict[str, OwnData]:
-    """The uploaded graphs, and perhaps molecules, that have a finished run, by subject."""
+def run_files(store: Store) -> dict[str, OwnData]:
+    """The uploaded files that have a finished run, by subject."""
     return {
         entry.subject: source
         for job in store.jobs()
         if isinstance(source := job.source, OwnData)
         for entry in job_entries(job)[:1]
-        if molecules or not entry.on_molecules
     }
+
+
+def own_subjects(entries: list[Entry]) -> dict[str, Entry]:
+    """A model of each subject that is no benchmark; one with attention, if there is one."""
+    ordered = sorted(entries, key=lambda entry: entry.scorer not in CONTROLS)
+    return {entry.subject: entry for entry in ordered if entry.card.fingerprint}
 
 
 def upload_entries(store: Store) -> list[Entry]:
@@ -118,6 +163,9 @@ def models_for(name: str, entries: list[Entry]) -> list[Entry]:
     """Models of this data set, those that were trained with the same edges first."""
     models = [entry for entry in entries if entry.subject == base_name(name)]
     noisy = name.endswith(RANDOM_EDGES)
+    if name not in DATASETS:
+        # Files come in any order, and a control is no model to open on.
+        models.sort(key=lambda entry: bool(entry.card.fingerprint) and entry.scorer in CONTROLS)
     return sorted(models, key=lambda entry: entry.card.dataset.endswith(RANDOM_EDGES) != noisy)
 
 
@@ -147,4 +195,4 @@ def _entry(key: str, path: Path, origin: str) -> Entry:
 
 @shared(limit=4096)
 def _described(key: str, path: Path, written: int, origin: str) -> Entry:
-    return Entry(key, path, written, origin, *read_header(path))
+    return Entry(key, path, written, origin, read_header(path))

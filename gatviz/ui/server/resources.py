@@ -1,42 +1,45 @@
-"""The data sets, models and training queue that all visitors share."""
+"""The data sets, surveys and training queue that all visitors share."""
 
 from gatviz.analysis.showcase import showcase_node
 from gatviz.analysis.statistics.flatness import furthest_layer
-from gatviz.attention.adapters.adapter import Adapter
-from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
-from gatviz.attention.recording import survey
+from gatviz.attention.record import Attention
+from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
 from gatviz.jobs.own_data import OwnData, load_source
 from gatviz.jobs.queue import JobQueue
-from gatviz.nn.model import Model
-from gatviz.training.checkpoints import load_model
 from gatviz.ui.server.cache import shared
-from gatviz.ui.server.model_library import Entry
+from gatviz.ui.server.exhibits import Exhibit
+from gatviz.ui.server.model_source import ModelSource
 
 QUEUE = JobQueue()
+# A benchmark's name, a visitor's files, or what a record or a live model came with.
+DataKey = str | OwnData | Exhibit
 
 
 @shared(limit=8)
-def dataset(source: str | OwnData) -> Dataset:
-    return load_source(source)
+def dataset(source: DataKey) -> Dataset:
+    return source.load() if isinstance(source, Exhibit) else load_source(source)
 
 
-@shared(limit=32)
-def model(entry: Entry) -> Model:
-    return load_model(entry.path)
-
-
-def adapter(entry: Entry, data: Dataset) -> Adapter:
-    return GatvizAdapter(model(entry), data)
+@shared(limit=4)
+def survey(model: ModelSource, source: DataKey) -> Attention:
+    return model.survey(dataset(source))
 
 
 @shared(limit=256)
-def distance(entry: Entry, name: str | OwnData) -> tuple[int, float]:
-    layer, distances = furthest_layer(survey(model(entry), dataset(name)))
+def distance(model: ModelSource, source: DataKey) -> tuple[int, float] | None:
+    """None if it has no attention on edges. A survey that fails must not cost the picture."""
+    try:
+        record = survey(model, source)
+    except GatvizError:
+        return None
+    if not (record.layers and record.config.softmax):
+        return None
+    layer, distances = furthest_layer(record)
     return layer, float(distances.mean()) if len(distances) else 0.0
 
 
 @shared(limit=256)
-def first_node(entry: Entry, twin: Entry | None, name: str | OwnData, graph: int) -> int:
-    data = dataset(name)
-    return showcase_node(adapter(entry, data), adapter(twin, data) if twin else None, graph)
+def first_node(model: ModelSource, twin: ModelSource | None, source: DataKey, graph: int) -> int:
+    data = dataset(source)
+    return showcase_node(model.adapter(data), twin.adapter(data) if twin else None, graph)

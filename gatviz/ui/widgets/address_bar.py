@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -67,9 +67,18 @@ def shareable() -> bool:
     return bool(st.session_state["link.shareable"])
 
 
+def stop() -> NoReturn:
+    """End the page early."""
+    publish()
+    st.stop()
+
+
 def publish() -> None:
+    """Of a private view only the data set's key stays, so that a reload comes back to it."""
     state = st.session_state
-    now = {name: value for name, value in state["link.now"].items() if shareable()}
+    now = {
+        name: value for name, value in state["link.now"].items() if shareable() or name == "data"
+    }
     # What an earlier run, or a stale link, put there must go.
     state["link.names"] |= {*now}
     state["link.asked"].clear()

@@ -1,5 +1,6 @@
 """Rows, charts, tables, and menus that keep their choice in the address."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
@@ -57,10 +58,19 @@ def _one_of(
     asked = address_bar.take_one_of(link, options) if link else None
     kept, first = st.session_state.get(key) if asked is None else asked, next(iter(options))
     st.session_state[key] = kept if kept in options else first
-    titles = dict(options)
+    titles = _told_apart(options)
     value = widget(
         label, list(titles), format_func=titles.get, key=key, persist_state="session", **more
     )
     if link and value != first:
         address_bar.note(link, value)
     return value
+
+
+def _told_apart(options: Mapping[Any, str]) -> dict[Any, str]:
+    """The browser knows an option only by its title, and users' files may share a name."""
+    seen, titles = Counter[str](), {}
+    for option, title in options.items():
+        seen[title] += 1
+        titles[option] = title if seen[title] == 1 else f"{title} ({seen[title]})"
+    return titles

@@ -1,6 +1,6 @@
 """Choosing a model, and those that stand beside it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -8,7 +8,7 @@ import streamlit as st
 from gatviz.catalogue.datasets import RANDOM_EDGES
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.catalogue.scorers import SCORERS
-from gatviz.ui.server.model_library import Entry, twin_of
+from gatviz.ui.server.model_source import ModelSource
 from gatviz.ui.widgets import address_bar, controls
 
 NO_MODEL = "none"
@@ -18,12 +18,12 @@ NO_MODEL = "none"
 class Choice:
     """A model, and those that stand beside it."""
 
-    model: Entry
-    twin: Entry | None
-    other: Entry | None
+    model: ModelSource
+    twin: ModelSource | None
+    other: ModelSource | None
 
 
-def pick_model(page: str, models: list[Entry], width: int = 170) -> Entry:
+def pick_model(page: str, models: Sequence[ModelSource], width: int = 170) -> ModelSource:
     by_key = {entry.key: entry for entry in models}
     if asked := address_bar.take_one_of("model", by_key):
         st.session_state.update({f"{page}.recipe": by_key[asked].recipe, f"{page}.model": asked})
@@ -37,7 +37,9 @@ def pick_model(page: str, models: list[Entry], width: int = 170) -> Entry:
     titles = {entry.key: _title(entry, models) for entry in models if entry.recipe == recipe}
     _keep_the_scorer(f"{page}.model", titles, by_key)
     model = by_key[
-        controls.select("Model", titles, f"{page}.model", width=width, help=scorer_help(models))
+        controls.select(
+            "Model", titles, f"{page}.model", width=width, help=scorer_help(models) or None
+        )
     ]
     address_bar.note("model", model.key)
     if model.private:
@@ -45,14 +47,14 @@ def pick_model(page: str, models: list[Entry], width: int = 170) -> Entry:
     return model
 
 
-def pick_models(page: str, models: list[Entry], width: int = 170) -> Choice:
+def pick_models(page: str, models: Sequence[ModelSource], width: int = 170) -> Choice:
     """A model, and another to set beside it."""
     model, mixed = pick_model(page, models, width), len({entry.recipe for entry in models}) > 1
     # All pairs cannot be painted onto a model that has only the edges.
-    fitting = (
-        e for e in models if e.config.architecture.all_pairs <= model.config.architecture.all_pairs
-    )
+    fitting = (entry for entry in models if entry.all_pairs <= model.all_pairs)
     others = {entry.key: entry for entry in fitting if entry != model}
+    if len(models) == 1:
+        return Choice(model, None, None)
     titles = {NO_MODEL: "GCN's weights"} | {
         key: _title(entry, models) + f" ({entry.recipe.lower()})" * mixed
         for key, entry in others.items()
@@ -62,23 +64,25 @@ def pick_models(page: str, models: list[Entry], width: int = 170) -> Choice:
     )
     if other and other.private:
         address_bar.keep_private()
-    return Choice(model, twin_of(model, models), other)
+    return Choice(model, model.control(models), other)
 
 
-def scorer_help(models: list[Entry] | None = None) -> str:
-    names = dict.fromkeys(entry.config.scorer for entry in models) if models else SCORERS
-    rows = (SCORERS[name] for name in names)
+def scorer_help(models: Sequence[ModelSource] | None = None) -> str:
+    names = dict.fromkeys(entry.scorer for entry in models) if models else SCORERS
+    rows = (SCORERS[name] for name in names if name)
     return "\n\n".join(f"**{row.title}.** {row.summary}  \n${row.formula}$" for row in rows)
 
 
-def _title(entry: Entry, models: list[Entry]) -> str:
+def _title(entry: ModelSource, models: Sequence[ModelSource]) -> str:
     """Where models of the graph with and without random edges are mixed, say which is which."""
-    mixed = any(other.card.dataset != entry.card.dataset for other in models)
-    noisy = entry.card.dataset.endswith(RANDOM_EDGES)
+    mixed = any(other.trained_on != entry.trained_on for other in models)
+    noisy = entry.trained_on.endswith(RANDOM_EDGES)
     return f"{entry.title}, with random edges" if mixed and noisy else entry.title
 
 
-def _keep_the_scorer(key: str, options: Mapping[str, str], by_key: Mapping[str, Entry]) -> None:
+def _keep_the_scorer(
+    key: str, options: Mapping[str, str], by_key: Mapping[str, ModelSource]
+) -> None:
     """After a change of recipe, stay with the same kind of model."""
     before = by_key.get(st.session_state.get(key, ""))
     if before and before.key not in options:

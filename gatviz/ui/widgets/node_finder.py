@@ -6,11 +6,10 @@ from typing import Any
 import streamlit as st
 
 from gatviz import analysis
-from gatviz.attention.recording import survey
+from gatviz.core.errors import GatvizError
 from gatviz.core.progress import Progress
 from gatviz.core.wording import number_text
 from gatviz.data.dataset import Dataset
-from gatviz.ui.server import resources
 from gatviz.ui.widgets import controls
 from gatviz.ui.widgets.model_menu import Choice
 from gatviz.ui.widgets.plain_text import plain
@@ -31,7 +30,10 @@ def show_finders(choice: Choice, data: Dataset, open_node: Open) -> None:
         menu = st.popover(name, key=name, on_change="rerun", size="small")
         if menu.open:
             with menu:
-                show(choice, data, go)
+                try:
+                    show(choice, data, go)
+                except GatvizError as error:
+                    st.caption(plain(error), width=340)
 
 
 def _result(what: Hashable, data: Dataset, doing: str, work: Callable[[Progress], Any]) -> Any:
@@ -43,8 +45,8 @@ def _lists(choice: Choice, data: Dataset, go: Open) -> None:
     from gatviz.analysis.statistics.finder import LISTS
 
     def work(_: object) -> Any:
-        main = survey(resources.model(choice.model), data)
-        twin = survey(resources.model(choice.twin), data) if choice.twin else None
+        main = choice.model.survey(data)
+        twin = choice.twin.survey(data) if choice.twin else None
         return analysis.find(main, twin, top=8), len(main.nodes)
 
     found, searched = _result(("find", choice.model, choice.twin), data, "Searching", work)
@@ -76,7 +78,7 @@ def _map(choice: Choice, data: Dataset, go: Open) -> None:
         ("map", choice.model),
         data,
         "Drawing the map",
-        lambda _: analysis.node_map(survey(resources.model(choice.model), data)),
+        lambda _: analysis.node_map(choice.model.survey(data)),
     )
     offered = {
         "label": data.domain.kind_noun.capitalize(),
@@ -98,7 +100,7 @@ def _map(choice: Choice, data: Dataset, go: Open) -> None:
                 go("Map", int(points.graph[row]), int(points.node[row]))
 
     controls.chart(
-        map_chart(points, colour, data.domain.kind_order(choice.model.config.task)),
+        map_chart(points, colour, data.domain.kind_order(choice.model.adapter(data).config.task)),
         "map.chart",
         on_select=pick,
         selection_mode="points",

@@ -9,7 +9,7 @@ from gatviz.data.readers.options import ReadOptions
 from gatviz.data.readers.upload import Upload
 from gatviz.data.targets.choose import computed_targets, default_target, label_columns, with_target
 from gatviz.jobs.own_data import Reading
-from gatviz.ui.widgets import controls, file_upload
+from gatviz.ui.widgets import controls, file_upload, model_files, record_upload
 from gatviz.ui.widgets.file_preview import choices_for, read_in_view
 from gatviz.ui.widgets.progress import visitor_result
 
@@ -22,6 +22,7 @@ def files() -> list[Upload]:
 
 def pick_data() -> tuple[Dataset, Reading] | None:
     """The labelled data, and how it was read; None until there is a file and a target."""
+    st.session_state.pop(model_files.LOADED, None)
     data = _pick_files()
     if data is None:
         return None
@@ -33,6 +34,7 @@ def pick_data() -> tuple[Dataset, Reading] | None:
             options = _pick_features(data, targets, options, key)
     if options != choices_for(file).options:
         data = file_upload.read("train.built", file, nodes, options)
+    st.session_state[model_files.LOADED] = model_files.Loaded(files(), options, data)
     file_upload.show_remarks(data)
     if not targets:
         st.info("Choose what the model should learn, under Target.")
@@ -51,6 +53,9 @@ def _pick_files() -> Dataset | None:
         file_upload.file_field(
             label, FILE, lambda: state.pop(NODES, None), help=file_upload.FORMATS
         )
+    if (file := state.get(FILE)) and record_upload.is_record(file.name):
+        del state[FILE]
+        record_upload.open_record(file.name, file.content)
     if not state.get(FILE):
         st.caption(
             "Upload molecules (SMILES, CSV, Excel, SDF, MOL2, PDB, InChI) or a graph (an edge "

@@ -12,7 +12,6 @@ from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
 from gatviz.explorer.explorer import Explorer
 from gatviz.explorer.view_state import ViewState
-from gatviz.ui.server import resources
 from gatviz.ui.widgets import address_bar
 from gatviz.ui.widgets.model_menu import Choice
 from gatviz.ui.widgets.open_views import open_view
@@ -66,9 +65,9 @@ def _explorer(subject: Subject, state: ViewState) -> Explorer:
     choice, data = subject.choice, subject.data
     graph = subject.graph if len(data) > 1 else None
     explorer = Explorer(
-        resources.adapter(choice.model, data),
-        resources.adapter(choice.twin, data) if choice.twin else None,
-        resources.adapter(choice.other, data) if choice.other else None,
+        choice.model.adapter(data),
+        choice.twin.adapter(data) if choice.twin else None,
+        choice.other.adapter(data) if choice.other else None,
         replace(state, graph=graph, hops=subject.hops, magnify=subject.magnify),
     )
     if asked := address_bar.take_view():

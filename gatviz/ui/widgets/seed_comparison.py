@@ -9,10 +9,11 @@ from gatviz.catalogue.datasets import STAND_IN
 from gatviz.catalogue.recipes import RECIPES
 from gatviz.core.errors import GatvizError
 from gatviz.jobs.job import Job, Request
+from gatviz.jobs.kept_files import KeptFiles
 from gatviz.jobs.own_data import OwnData
 from gatviz.training.twins import differ_only_in_seed
-from gatviz.ui.server.model_library import visitor_store
-from gatviz.ui.server.resources import QUEUE
+from gatviz.ui.server.model_library import Entry, visitor_store
+from gatviz.ui.server.resources import QUEUE, DataKey
 from gatviz.ui.widgets import controls
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.study import Study
@@ -22,10 +23,17 @@ MAX_SEEDS = 4
 
 
 def show_seeds(study: Study) -> None:
+    model = study.model
+    if not isinstance(model, Entry):
+        st.info(
+            "Comparing seeds means training again, which the app does only for its own models. "
+            "In Python, give a record of each of yours to `gatviz.analysis.seed_agreement`."
+        )
+        return
     by_seed = {
         each.card.seed: each
-        for each in [*study.source.models, study.model]
-        if differ_only_in_seed(each, study.model)
+        for each in [*study.source.models, model]
+        if isinstance(each, Entry) and differ_only_in_seed(each, model)
     }
     models = tuple(by_seed.values())[:MAX_SEEDS]
     st.caption(
@@ -54,25 +62,27 @@ def show_seeds(study: Study) -> None:
         return
     if status and status.state == "failed":
         st.error(plain(status.message))
-    if (
+    if isinstance(study.source.key, KeptFiles):
+        st.caption("This model was trained elsewhere. Upload its other seeds to compare them.")
+    elif (
         len(models) < MAX_SEEDS
-        and study.model.card.recipe in RECIPES
+        and model.card.recipe in RECIPES
         and st.button("Train another seed", type="primary")
     ):
         try:
-            st.session_state[key] = _submit(study, max(by_seed) + 1)
+            st.session_state[key] = _submit(model, study.source.key, max(by_seed) + 1)
         except GatvizError as error:
             st.error(plain(error))
         else:
             st.rerun()
 
 
-def _submit(study: Study, seed: int) -> Job:
-    card, source = study.model.card, study.source.key
+def _submit(model: Entry, source: DataKey, seed: int) -> Job:
+    card = model.card
     dataset = card.dataset.replace(STAND_IN, "")
     request = Request(
         dataset,
-        study.model.config.scorer,
+        model.scorer,
         card.recipe,
         seed,
         card.changes,

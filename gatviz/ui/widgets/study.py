@@ -7,12 +7,12 @@ import pandas as pd
 
 from gatviz import analysis
 from gatviz.attention.record import Attention
-from gatviz.attention.recording import survey
+from gatviz.core.errors import GatvizError
 from gatviz.core.progress import Progress
-from gatviz.jobs.own_data import OwnData
+from gatviz.core.tasks import Task
 from gatviz.ui.server import resources
-from gatviz.ui.server.cache import Result, shared
-from gatviz.ui.server.model_library import Entry
+from gatviz.ui.server.cache import Result
+from gatviz.ui.server.model_source import ModelSource
 from gatviz.ui.widgets.data_menu import Source
 from gatviz.ui.widgets.progress import background_result
 
@@ -20,10 +20,21 @@ from gatviz.ui.widgets.progress import background_result
 @dataclass(frozen=True)
 class Study:
     source: Source
-    model: Entry
+    model: ModelSource
 
-    def record_of(self, model: Entry) -> Attention:
-        return _survey(model, self.source.key)
+    @property
+    def task(self) -> Task:
+        return self.model.adapter(self.source.data).config.task
+
+    def require_model(self, what: str) -> None:
+        if not self.model.adapter(self.source.data).abilities:
+            raise GatvizError(
+                f"{what} needs the model itself, and a record holds only its numbers. Serve the "
+                "model with: gatviz app script.py:function"
+            )
+
+    def record_of(self, model: ModelSource) -> Attention:
+        return resources.survey(model, self.source.key)
 
     def result(
         self, name: Hashable, doing: str, work: Callable[[Attention, Progress], Result]
@@ -39,13 +50,9 @@ class Study:
         return self.result(measure, doing, lambda record, _: measure(record))
 
     def faithfulness(self) -> pd.DataFrame:
+        self.require_model("Testing explanations")
         return self.result(
             "faithfulness",
             "Testing explanations",
             lambda record, progress: analysis.faithfulness(record, progress=progress),
         )
-
-
-@shared(limit=4)
-def _survey(model: Entry, source: str | OwnData) -> Attention:
-    return survey(resources.model(model), resources.dataset(source))

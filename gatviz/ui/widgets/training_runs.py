@@ -146,4 +146,4 @@ def _replay(job: Job, entry: Entry) -> None:
 
 @shared(limit=16)
 def _load_replay(job: Job, entry: Entry) -> Replay:
-    return Replay(job.replay_path, resources.model(entry), resources.dataset(job.source))
+    return Replay(job.replay_path, entry.load(), resources.dataset(job.source))

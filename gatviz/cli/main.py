@@ -66,6 +66,13 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _app_options(app: argparse.ArgumentParser) -> None:
+    app.add_argument(
+        "source",
+        nargs="?",
+        metavar="RECORD | SCRIPT.py:FUNCTION",
+        help="open on a saved .gatviz record; or on the live model from a function that returns "
+        "(model, data), (model, data, gcn), a record, or a record and its GCN twin's",
+    )
     app.add_argument("--port", type=int, help="default: 8501, or the next free one")
     app.add_argument("--host", default="127.0.0.1", help="default: this machine only")
     app.add_argument("--models", metavar="DIR", help="a folder of models to offer every visitor")
@@ -140,7 +147,7 @@ def _train_options(train: argparse.ArgumentParser) -> None:
 
 
 def _draw_options(draw: argparse.ArgumentParser) -> None:
-    _source_options(draw)
+    _source_options(draw, about="a data set name, a file, a SMILES string or a .gatviz record")
     draw.add_argument(
         "--out", metavar="FILE", required=True, help="ending in .html, .svg, .png or .csv"
     )

@@ -61,6 +61,6 @@ def _read(path: Path, megabytes: int) -> Attention:
         raise GatvizError(f"{path.name} is too large to open here: {error}.") from error
     except UnknownError as error:
         raise from_newer(path, str(error)) from error
-    except (ValueError, GatvizError) as error:
+    except (ValueError, RecursionError, GatvizError) as error:
         raise damaged(path, str(error).rstrip(".")) from error
     return attention

@@ -49,10 +49,7 @@ def _bare(file: SourceFile) -> SourceFile:
 
 
 def _with_few_features(data: Dataset) -> Dataset:
-    """A molecule's tell its elements and bonds, so they stay."""
     graph, schema = data.graph, data.schema
-    if data.molecules:
-        return data
     if _entries(graph.features) > MAX_FEATURE_ENTRIES:
         graph = replace(graph, features=compact(graph.features))
     if _entries(graph.features) > MAX_FEATURE_ENTRIES:

@@ -14,6 +14,7 @@ from gatviz.attention.adapters.torch_adapter import TorchAdapter
 from gatviz.core.arguments import described
 from gatviz.core.errors import GatvizError
 from gatviz.core.interventions import Change, as_changes
+from gatviz.data.naming import Naming
 from gatviz.data.pyg.convert import as_dataset
 from gatviz.data.pyg.masks import chosen_nodes
 from gatviz.data.pyg.renaming import NodeNames, with_node_names
@@ -26,7 +27,7 @@ def record(
     data: Any,
     *,
     graph: int = 0,
-    nodes: Tensor | np.ndarray | Iterable[int | bool] | None = None,
+    nodes: Tensor | np.ndarray | Iterable[int | bool | tuple[str, int]] | None = None,
     changes: Iterable[Change | str] = (),
     call: Callable[[Any, Any], Any] | None = None,
     returns: Returns | None = None,
@@ -47,11 +48,13 @@ def record(
     adapter = adapter_for(
         model, data, Calling(call, args, kwargs), returns, node_names, class_names
     )
-    size = len(adapter.data.node_range(graph))
-    chosen = None if nodes is None else chosen_nodes(nodes, size, "nodes")
+    naming = Naming(adapter.data, graph)
+    if isinstance(nodes, list | tuple):
+        nodes = [naming.find(each) if isinstance(each, tuple) else each for each in nodes]
+    chosen = None if nodes is None else chosen_nodes(nodes, len(naming.span), "nodes")
     if chosen is not None and not len(chosen):
         raise GatvizError("nodes is empty. Name at least one node, or leave it out for all.")
-    return adapter.run(int(graph), chosen, as_changes(changes))
+    return adapter.run(int(graph), chosen, as_changes(changes, naming.find))
 
 
 def survey(
@@ -81,11 +84,13 @@ def survey_with(adapter: Adapter, examples: int | None = None) -> LiveAttention:
     adapter.require(Ability.SURVEY)
     data, level = adapter.data, adapter.config.task.level
     shuffled = np.random.default_rng(0).permutation
-    pool = shuffled(level.num_examples(data.graph))
+    available = adapter.examples()
+    pool = shuffled(available)
     if data.task and data.task.level == level and (split := split_for(data, adapter.config.card)):
         test = split.test.numpy()
         others = test[:0] if level.pooled else np.setdiff1d(data.labelled().numpy(), test)
         pool = np.concatenate([shuffled(test), shuffled(others)])
+        pool = pool[np.isin(pool, available)]
     chosen = pool[:examples] if examples else adapter.affordable(pool[: level.survey_size])
     return adapter.run_on(np.sort(chosen))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from gatviz.core.arguments import checked, conform
@@ -16,6 +16,8 @@ KINDS = {
     "uniform": ("layer",),
     "gcn": ("layer",),
 }
+# A node's number, or its type and its number among those of that type.
+Node = int | tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Change:
 
     kind: str
     numbers: tuple[int, ...]
+    # Of its nodes, where those count within a type. `as_changes` numbers them over the graph.
+    types: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         nouns = look_up(KINDS, conform("kind", self.kind, str), "kind of change")
@@ -31,18 +35,26 @@ class Change:
         if len(numbers) != len(nouns):
             raise GatvizError(f"numbers must be ({', '.join(nouns)}), not {numbers}.")
         object.__setattr__(self, "numbers", numbers)
+        types = conform("types", self.types, tuple[str, ...])
+        if types and not (self.removes and len(types) == len(numbers)):
+            raise GatvizError(f"types must have one name for each node, not {types}.")
+        object.__setattr__(self, "types", types)
+
+    @property
+    def removes(self) -> bool:
+        return KINDS[self.kind][0] == "node"
 
     @staticmethod
     @checked
-    def remove_edge(one: int, other: int) -> Change:
+    def remove_edge(one: Node, other: Node) -> Change:
         """In both directions. The same node twice removes its self-loop."""
-        return Change("edge", (one, other))
+        return _removal("edge", one, other)
 
     @staticmethod
     @checked
-    def remove_node(node: int) -> Change:
+    def remove_node(node: Node) -> Change:
         """No node hears it, and a graph's sum leaves it out. The others keep their numbers."""
-        return Change("node", (node,))
+        return _removal("node", node)
 
     @staticmethod
     @checked
@@ -75,8 +87,34 @@ class Change:
 Changes = tuple[Change, ...]
 
 
-def as_changes(given: Iterable[Change | str] | Change | str) -> Changes:
-    return tuple(map(Change.parse, [given] if isinstance(given, Change | str) else given))
+def as_changes(
+    given: Iterable[Change | str] | Change | str, find: Callable[[Node], int] | None = None
+) -> Changes:
+    """`find` gives the number of a node that has a type."""
+
+    def numbered(change: Change | str) -> Change:
+        if not isinstance(change, Change) or not change.types:
+            return Change.parse(change)
+        if find is None:
+            raise GatvizError("Here a change needs its nodes' numbers, from attention.index_of.")
+        pairs = zip(change.types, change.numbers, strict=True)
+        return Change(change.kind, tuple(find((kind, k) if kind else k) for kind, k in pairs))
+
+    return tuple(map(numbered, [given] if isinstance(given, Change | str) else given))
+
+
+def within(changes: Changes, nodes: range) -> Changes:
+    """The changes as one of several graphs sees them, with its nodes counted from 0."""
+    return tuple(
+        Change(c.kind, tuple(node - nodes.start for node in c.numbers)) if c.removes else c
+        for c in changes
+        if not c.removes or all(node in nodes for node in c.numbers)
+    )
+
+
+def _removal(kind: str, *nodes: Node) -> Change:
+    types, numbers = zip(*(n if isinstance(n, tuple) else ("", n) for n in nodes), strict=True)
+    return Change(kind, numbers, types if any(types) else ())
 
 
 def numbers_of(changes: Changes, kind: str) -> list[tuple[int, ...]]:

@@ -57,6 +57,11 @@ class Naming:
             f"Give a number from 0 to {len(self.span) - 1}."
         )
 
+    def columns(self, title: str, nodes: np.ndarray) -> dict[str, np.ndarray]:
+        """Nodes as the columns of a table: their numbers, and their types if they have any."""
+        described = self.domain.end_columns(title, nodes, self.span.start)
+        return {title: nodes} | {k: v for k, v in described.items() if k != f"{title}_name"}
+
     @property
     def classes(self) -> np.ndarray:
         """Each node's class, or NO_CLASS."""

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
 from gatviz.analysis.attribution.contributions import contributions_to
 from gatviz.analysis.attribution.gradients import gnn_explainer, integrated_gradients
-from gatviz.analysis.statistics.flow import edge_flows
-from gatviz.analysis.statistics.shares import Shares
-from gatviz.attention.adapters.adapter import Adapter, rerun
+from gatviz.analysis.statistics.flow import edge_flows, why_no_flow
+from gatviz.analysis.statistics.shares import Shares, find_sorted
+from gatviz.attention.adapters.adapter import Adapter
 from gatviz.attention.adapters.masked import Case
 from gatviz.core.progress import Progress
-from gatviz.data.naming import Naming
 
 BY_GRADIENT = {"integrated gradients": integrated_gradients, "GNNExplainer": gnn_explainer}
 # Each formula that reads the attention, and the same formula with uniform weights.
@@ -27,8 +25,7 @@ class Prediction:
     def __init__(self, adapter: Adapter, example: int, output: int | None = None) -> None:
         data, task = adapter.data, adapter.config.task
         self.adapter, self.example, self.level = adapter, example, task.level
-        first = self.level.nodes_of(data.graph, torch.from_numpy(np.array([example])))[:1].numpy()
-        graph, within = (int(each[0]) for each in Naming(data, None).locate(first))
+        graph, within = adapter.locate(example)
         self.node = self.level.target(within)
         self.attention = adapter.run(graph, np.array([within]))
         self.contributions = contributions_to(self.attention, self.node, output)
@@ -48,30 +45,37 @@ class Prediction:
 
     def effects(self) -> np.ndarray:
         """What really happens: the fall in the output when each edge, or atom, is removed."""
-        changes = [self.level.removal(each, self.node) for each in self.candidates.tolist()]
-        after = np.concatenate([rerun(self.attention, change).outputs for change in changes])
-        return (self.attention.outputs - after) @ self.direction
+        return next(self.adapter.removal_effects([self.case]))[1]
 
     def read_off(self) -> dict[str, np.ndarray]:
         """The methods that need no more than the record."""
-        found = {
-            "contribution": self.contributions.amounts[
-                np.searchsorted(self.contributions.nodes, self.candidates)
-            ]
-        }
+        places = find_sorted(self.contributions.nodes, self.candidates)
+        found = {"contribution": np.append(self.contributions.amounts, 0)[places]}
         for uniform, (raw, flow) in enumerate((UNIFORM_CONTROLS, UNIFORM_CONTROLS.values())):
-            layers = [
-                (s.layer.senders, s.layer.receivers, (s.uniform if uniform else s.mean)[:, 0])
-                for s in map(Shares, self.attention.layers)
-            ]
-            found[raw] = np.sum([self._given(*layer) for layer in layers], 0)
-            found[flow] = self._given(*edge_flows(self.attention, self.node, bool(uniform)))
+            found[raw] = self._raw(bool(uniform))
+            if not why_no_flow(self.attention):
+                found[flow] = self._given(*edge_flows(self.attention, self.node, bool(uniform)))
         return found | {RANDOM: np.random.default_rng(self.example).random(len(self.candidates))}
+
+    def _raw(self, uniform: bool) -> np.ndarray:
+        """Summed over the layers. In a graph's prediction, pooling weighs as much as one of them."""
+        total = np.zeros(len(self.candidates))
+        for whole in self.attention.layers:
+            layer = whole if self.node is None else whole.only(whole.receivers == self.node)
+            shares = Shares(layer)
+            weights = shares.uniform if uniform else shares.mean
+            total += self._given(layer.senders, layer.receivers, weights[:, 0])
+        for pooling in self.attention.pooling if self.node is None else ():
+            nodes, means = pooling.nodes, pooling.weights.mean(1)
+            relative = np.ones(len(nodes)) if uniform else means / max(means.mean(), 1e-30)
+            total += self._given(nodes, nodes, relative)
+        return total
 
     def _given(self, senders: np.ndarray, receivers: np.ndarray, amounts: np.ndarray) -> np.ndarray:
         """What each candidate gets from the node, or from all the graph's nodes."""
         counted = amounts if self.node is None else amounts * (receivers == self.node)
-        return np.bincount(senders, counted, self.attention.num_nodes)[self.candidates]
+        places = find_sorted(self.candidates, senders) + 1
+        return np.bincount(places, counted, len(self.candidates) + 1)[1:]
 
 
 def attributions(

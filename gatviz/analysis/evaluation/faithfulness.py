@@ -12,6 +12,7 @@ from gatviz.analysis.attribution.methods import (
     attributions,
 )
 from gatviz.analysis.evaluation.scoring import held_out
+from gatviz.analysis.statistics.flow import why_no_flow
 from gatviz.analysis.statistics.intervals import mean_interval
 from gatviz.attention.adapters.adapter import Ability, adapter_of
 from gatviz.attention.record import Attention
@@ -33,20 +34,19 @@ def faithfulness(
     turn. `agreement` is the mean rank correlation between the size of a method's number and the
     size of the effect, with a 95% interval. A method `beats_controls` if its paired lead over both
     random and uniform weights is outside its interval. `auroc` is against planted edges or true
-    atoms, and NaN where the truth is unknown.
+    atoms, and NaN where the truth is unknown. Where flow is unavailable it has no rows, and
+    `attrs["note"]` says why.
     """
     predictions = _chosen(attention, examples)
-    answers, agreements = attributions(predictions, progress), []
-    for done, (prediction, answer) in enumerate(zip(predictions, answers, strict=True)):
-        if progress:
-            progress("Removing one at a time", done / len(predictions))
-        effects = np.abs(prediction.effects())
-        agreements.append(
-            {name: rank_correlation(np.abs(answer[name]), effects) for name in answer}
-        )
-    table, truths, rows = pd.DataFrame(agreements), list(map(_truth, predictions)), []
-    for name in (*METHODS, *CONTROLS):
-        rivals = (RANDOM, UNIFORM_CONTROLS.get(name, UNIFORM_CONTROLS["flow"]))
+    answers, effects = attributions(predictions, progress), _effects(predictions, progress)
+    table = pd.DataFrame(
+        {name: rank_correlation(np.abs(values), np.abs(effect)) for name, values in answer.items()}
+        for answer, effect in zip(answers, effects, strict=True)
+    ).dropna(axis=1)
+    truths, rows = list(map(_truth, predictions)), []
+    usual_control = UNIFORM_CONTROLS["flow" if "flow" in table else "raw attention"]
+    for name in (name for name in (*METHODS, *CONTROLS) if name in table):
+        rivals = (RANDOM, UNIFORM_CONTROLS.get(name, usual_control))
         leads = [mean_interval((table[name] - table[rival]).to_numpy())[1] > 0 for rival in rivals]
         found = np.array(
             [auroc(answer[name], truth) for answer, truth in zip(answers, truths, strict=True)]
@@ -55,7 +55,10 @@ def faithfulness(
         beats = name in METHODS and all(leads) and agreement[1] > 0
         rows.append((name, name in CONTROLS, *agreement, beats, *mean_interval(found), len(table)))
     columns = "method control agreement low high beats_controls auroc auroc_low auroc_high examples"
-    return pd.DataFrame(rows, columns=columns.split())
+    frame, method = pd.DataFrame(rows, columns=columns.split()), predictions[0].contributions.method
+    notes = (why_no_flow(attention), method and f"Contributions come {method}.")
+    frame.attrs["note"] = " ".join(filter(None, notes))
+    return frame
 
 
 def rank_correlation(one: np.ndarray, other: np.ndarray) -> float:
@@ -80,10 +83,19 @@ def _rounded(values: np.ndarray) -> np.ndarray:
     return (values / max(np.abs(values).max(), 1e-30)).round(6)
 
 
+def _effects(predictions: list[Prediction], progress: Progress | None) -> list[np.ndarray]:
+    found = {}
+    for case, effects in predictions[0].adapter.removal_effects([p.case for p in predictions]):
+        found[case.example] = effects
+        if progress:
+            progress("Removing one at a time", (len(found) - 1) / len(predictions))
+    return [found[each.example] for each in predictions]
+
+
 def _chosen(attention: Attention, most: int) -> list[Prediction]:
     adapter, level = adapter_of(attention, Ability.MASKS), attention.config.task.level
     rows = held_out(attention)
-    pool = attention.examples[rows] if len(rows) else attention.examples
+    pool = attention.examples[rows if len(rows) else attention.predicted]
     sizes = level.candidate_counts(attention.data.graph).numpy()[pool]
     pool = pool[(sizes >= MIN_CANDIDATES) & (sizes <= level.most_candidates)]
     if attention.substructure:

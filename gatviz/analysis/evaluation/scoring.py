@@ -21,12 +21,17 @@ def held_out(attention: Attention) -> np.ndarray:
     pools = [data.labelled()]
     if split := split_for(data, attention.card):
         pools.insert(0, split.test)
-    found = (np.flatnonzero(np.isin(attention.examples, pool.numpy())) for pool in pools)
+    found = (
+        np.flatnonzero(np.isin(attention.examples, pool.numpy()) & attention.predicted)
+        for pool in pools
+    )
     return next((rows for rows in found if len(rows)), np.empty(0, dtype=int))
 
 
 class Scoring:
     def __init__(self, attention: Attention) -> None:
+        if not attention.config.task.objective.predicts:
+            raise GatvizError("This needs a prediction. Say what the model gives, with returns=.")
         self.examples = attention.examples[held_out(attention)]
         if not len(self.examples) or attention.data.labels is None:
             raise GatvizError(
@@ -58,7 +63,7 @@ class Scoring:
         return quantiles(self.sign * (scores[:, 0] - scores[:, 1]))
 
     def _outputs(self, record: Attention) -> torch.Tensor:
-        if not np.isin(self.examples, record.examples).all():
+        if not np.isin(self.examples, record.examples[record.predicted]).all():
             raise GatvizError(
                 "Models can be compared only on the same examples. Record both on them."
             )

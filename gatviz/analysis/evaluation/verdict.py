@@ -97,7 +97,7 @@ def helps(gains: pd.DataFrame, metric: str, unit: str = "") -> Answer:
 
 def explains(table: pd.DataFrame) -> Answer:
     methods = table[~table.control].set_index("method")
-    read = methods.loc[["raw attention", "flow"]]
+    read = methods[methods.index.isin(["raw attention", "flow"])]
 
     def agreement(name: str) -> str:
         row = methods.loc[name]
@@ -107,6 +107,8 @@ def explains(table: pd.DataFrame) -> Answer:
         return Answer("unclear", "One example gives no interval. Record more.")
     winners = read.index[read.beats_controls].tolist()
     gist = "Neither raw attention nor flow beats both controls at ranking what removal does."
+    if "flow" not in read.index:
+        gist = "Raw attention does not beat both controls at ranking what removal does."
     if winners:
         gist = (
             "It ranks what removal does better than both controls: "

@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from gatviz.analysis.attribution.contributions import predicted_row
 from gatviz.analysis.evaluation.scoring import Scoring
+from gatviz.analysis.statistics.shares import layers_of
 from gatviz.attention.adapters.adapter import Ability, adapter_of, rerun
 from gatviz.attention.record import Attention
 from gatviz.attention.same_graph import check_same_graph
 from gatviz.core.interventions import Change, as_changes
+from gatviz.data.naming import NodeKey
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def what_if(
-    attention: Attention, changes: Iterable[Change | str], node: int | str | None = None
+    attention: Attention, changes: Iterable[Change | str], node: NodeKey | None = None
 ) -> pd.DataFrame:
     """`output, before, after, change`: probabilities, or quantities, with and without changes."""
     import pandas as pd
 
     index = attention.index_of(node)
-    changed = rerun(attention, *as_changes(changes), nodes=None if index is None else [index])
+    predicted_row(attention, index)
+    numbered = as_changes(changes, attention.naming.find)
+    changed = rerun(attention, *numbered, nodes=None if index is None else [index])
     before, after = (each.prediction[each.row_of(index)] for each in (attention, changed))
     outputs = attention.config.task.outputs
     return pd.DataFrame(
@@ -34,12 +40,12 @@ def head_importance(attention: Attention) -> pd.DataFrame:
     """`layer, head, score_lost`: how much worse the held-out score is with that head off."""
     import pandas as pd
 
-    adapter_of(attention, Ability.SWITCH_OFF)
-    scoring = Scoring(attention)
+    adapter = adapter_of(attention, Ability.SWITCH_OFF)
+    layers_of(attention)
+    scoring, without = Scoring(attention), adapter.without_each_head(attention)
     rows = [
-        (layer, head, scoring.gain(attention, rerun(attention, Change.switch_off(layer, head))))
-        for layer, heads in enumerate(attention.config.heads)
-        for head in range(heads)
+        (*head, scoring.gain(attention, replace(attention, outputs=outputs)))
+        for head, outputs in zip(attention.config.every_head, without, strict=True)
     ]
     return pd.DataFrame(rows, columns=["layer", "head", "score_lost"])
 
@@ -53,9 +59,9 @@ def attention_gain(attention: Attention, uniform: Attention | None = None) -> pd
     import pandas as pd
 
     check_same_graph(attention, uniform, "uniform")
-    forced = rerun(attention, *map(Change.force_uniform, range(len(attention.layers))))
-    rivals = {"forced uniform": forced} | ({"trained uniform": uniform} if uniform else {})
     scoring = Scoring(attention)
+    forced = rerun(attention, *map(Change.force_uniform, range(len(layers_of(attention)))))
+    rivals = {"forced uniform": forced} | ({"trained uniform": uniform} if uniform else {})
     rows = [
         (name, scoring.score(attention), scoring.score(rival), scoring.gain(attention, rival),
          *scoring.interval(attention, rival))

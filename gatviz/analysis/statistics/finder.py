@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gatviz.analysis.statistics.errors import errors
-from gatviz.analysis.statistics.shares import Shares
+from gatviz.analysis.statistics.shares import Shares, find_sorted, layers_of
 from gatviz.attention.record import Attention
 from gatviz.attention.same_graph import check_same_graph
 from gatviz.core.errors import GatvizError
@@ -45,7 +45,7 @@ def find(attention: Attention, twin: Attention | None = None, top: int = 10) -> 
     best = pd.concat(ranked).query("value > 0").sort_values("value", ascending=False, kind="stable")
     best = best.drop_duplicates(["list", "node"]).groupby("list").head(top)
     best = best.sort_values("list", key=lambda names: names.map(list(LISTS).index), kind="stable")
-    return _located(attention, best)[["list", "graph", "node", "name", "layer", "head", "value"]]
+    return _located(attention, best, ["list"], ["layer", "head", "value"])
 
 
 def node_map(attention: Attention) -> pd.DataFrame:
@@ -54,11 +54,12 @@ def node_map(attention: Attention) -> pd.DataFrame:
     x and y are the first two principal components of the last layer's values and the outputs.
     The error is 1 minus the probability of the true class, or the size of a quantity's miss.
     """
-    count, last = len(attention.nodes), attention.layers[-1]
+    count, last = len(attention.nodes), layers_of(attention)[-1]
     rows = np.sort(np.random.default_rng(0).permutation(count)[:MAP_POINTS])
     nodes = attention.nodes[rows]
-    blocks = [last.values[np.searchsorted(last.nodes, nodes)], attention.node_outputs[rows]]
-    centred = [np.nan_to_num(block - block.mean(0)).reshape(len(rows), -1) for block in blocks]
+    values = last.values[places := find_sorted(last.nodes, nodes)].reshape(len(rows), -1)
+    blocks = [np.where(places[:, None] < 0, np.nan, values), attention.node_outputs[rows]]
+    centred = [np.ma.masked_invalid(block).anom(0).filled(0) for block in blocks]
     joined = np.hstack(
         [*(b / max(np.linalg.norm(b), 1e-12) for b in centred), np.zeros((len(rows), 1))]
     )
@@ -75,21 +76,21 @@ def node_map(attention: Attention) -> pd.DataFrame:
     )
     kinds = attention.naming.kinds(nodes)
     labels = "" if kinds is None else [kind or "" for kind in kinds]
-    frame = _located(attention, frame.assign(label=labels))
-    return frame[["graph", "node", "name", "x", "y", "label", "error", "sharpness"]]
+    rest = ["x", "y", "label", "error", "sharpness"]
+    return _located(attention, frame.assign(label=labels), [], rest)
 
 
 def _measures(attention: Attention) -> pd.DataFrame:
     """For each list, layer and node, the head with the largest value."""
     frames = []
-    for index, layer in enumerate(attention.layers):
+    for index, layer in enumerate(layers_of(attention)):
         shares = Shares(layer)
         both_ways, departure = shares.reverse >= 0, shares.heads - shares.uniform
         gaps = np.abs(departure - departure[shares.reverse]) * both_ways[:, None]
         values = {
             "sharpest": shares.from_uniform,
             "disagreement": shares.distance(shares.heads, shares.mean),
-            "unlike_gcn": shares.distance(shares.heads, shares.gcn),
+            "unlike_gcn": shares.distance(shares.heads, shares.gcn) * shares.has_gcn[:, None],
             "asymmetry": shares.total(gaps) / np.maximum(shares.total(both_ways), 1)[:, None],
         }
         kept = np.isin(shares.receivers, attention.nodes)
@@ -107,15 +108,20 @@ def _measures(attention: Attention) -> pd.DataFrame:
 
 def _contest(attention: Attention, twin: Attention, measures: pd.DataFrame) -> pd.DataFrame:
     """Each example is opened at its sharpest node and head."""
-    if not np.array_equal(attention.examples, twin.examples):
+    rows = find_sorted(twin.examples, attention.examples)
+    if (rows < 0).any():
         raise GatvizError("The twin must be recorded on the same nodes.")
+    if not twin.fits_labels:
+        raise GatvizError(
+            "The twin must predict the same labels. Say what it gives, with returns=."
+        )
     sharpest = measures.query("list == 'sharpest'").sort_values("value", ascending=False)
     sharpest = sharpest.assign(row=_rows_of(attention, sharpest.node.to_numpy())).drop_duplicates(
         "row"
     )
-    lead = errors(twin) - errors(attention)
+    lead = errors(twin)[rows] - errors(attention)
     correct = attention.config.task.objective.correct
-    ours, theirs = (correct(each.outputs, attention.labels) for each in (attention, twin))
+    ours, theirs = (correct(o, attention.labels) for o in (attention.outputs, twin.outputs[rows]))
     if ours is not None and theirs is not None:
         lead = np.abs(lead) * (ours.astype(int) - theirs)
     value = lead[sharpest.row.to_numpy()]
@@ -128,8 +134,13 @@ def _rows_of(attention: Attention, nodes: np.ndarray) -> np.ndarray:
     return np.searchsorted(attention.examples, attention.examples_of(nodes))
 
 
-def _located(attention: Attention, frame: pd.DataFrame) -> pd.DataFrame:
-    nodes = frame.node.to_numpy()
-    graphs, within = attention.naming.locate(nodes)
-    names = [attention.naming.name(node) for node in nodes.tolist()]
-    return frame.assign(graph=graphs, node=within, name=names).reset_index(drop=True)
+def _located(
+    attention: Attention, frame: pd.DataFrame, before: list[str], after: list[str]
+) -> pd.DataFrame:
+    """With the columns that say which node a row is about, between these others."""
+    naming, nodes = attention.naming, frame.node.to_numpy()
+    graphs, within = naming.locate(nodes)
+    columns = naming.columns("node", nodes)
+    names = [naming.name(node) for node in nodes.tolist()]
+    own = {"graph": graphs, **(columns if len(columns) > 1 else {"node": within}), "name": names}
+    return frame.assign(**own).reset_index(drop=True)[[*before, *own, *after]]

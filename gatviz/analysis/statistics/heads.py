@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from gatviz.analysis.statistics.shares import Shares, mean_of
+from gatviz.analysis.statistics.shares import Shares, layers_of, mean_of
 from gatviz.attention.record import Attention
 from gatviz.attention.same_graph import check_same_graph
 from gatviz.core.errors import GatvizError
@@ -27,12 +27,12 @@ def heads(attention: Attention) -> pd.DataFrame:
     of senders that all their common receivers rank alike.
     """
     frames = []
-    for index, layer in enumerate(attention.layers):
+    for index, layer in enumerate(layers_of(attention)):
         shares, classes = Shares(layer), attention.naming.classes
         columns = {
             "distance": shares.typical(shares.from_uniform),
-            "entropy": _entropy(shares, shares.heads),
-            "entropy_gcn": _entropy(shares, shares.gcn)[0],
+            "entropy": _entropy(shares),
+            "entropy_gcn": _gcn_entropy(shares),
         }
         for ending, weights in (("", shares.heads), ("_uniform", shares.uniform)):
             found = {
@@ -52,7 +52,7 @@ def head_similarity(attention: Attention) -> pd.DataFrame:
     """`layer, head, other, similarity`: the correlation of two heads' departures from uniform."""
     rows = [
         (index, head, other, similarity)
-        for index, shares in enumerate(map(Shares, attention.layers))
+        for index, shares in enumerate(map(Shares, layers_of(attention)))
         for (head, other), similarity in np.ndenumerate(
             _correlations(shares.heads - shares.uniform)
         )
@@ -72,7 +72,8 @@ def seed_agreement(records: Sequence[Attention]) -> pd.DataFrame:
     for (first, one), (second, other) in combinations(enumerate(records), 2):
         check_same_graph(one, other, f"records[{second}]")
         edges = [
-            [la.senders.tobytes() + la.receivers.tobytes() for la in r.layers] for r in (one, other)
+            [la.senders.tobytes() + la.receivers.tobytes() for la in layers_of(r)]
+            for r in (one, other)
         ]
         if edges[0] != edges[1]:
             raise GatvizError("Seeds can be compared only for the same depth and the same nodes.")
@@ -92,9 +93,20 @@ def seed_agreement(records: Sequence[Attention]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["first", "second", "layer", "mean", "best_head"])
 
 
-def _entropy(shares: Shares, weights: np.ndarray) -> np.ndarray:
-    nats = shares.total(-weights * np.log(np.maximum(weights, 1e-30)))
-    return shares.typical(nats / np.log(np.maximum(shares.degrees, 2))[:, None])
+def _entropy(shares: Shares) -> np.ndarray:
+    """Without the part that comes from having several softmaxes, each with a fixed total."""
+    fixed = np.log(shares.softmaxes)[:, None]
+    own, most = (_nats(shares, each) - fixed for each in (shares.heads, shares.uniform))
+    return shares.typical(np.maximum(own, 0) / np.maximum(most, 1e-30))
+
+
+def _gcn_entropy(shares: Shares) -> float:
+    relative = _nats(shares, shares.gcn)[:, 0] / np.log(np.maximum(shares.degrees, 2))
+    return float(mean_of(relative[shares.choices & shares.has_gcn]))
+
+
+def _nats(shares: Shares, weights: np.ndarray) -> np.ndarray:
+    return shares.total(-weights * np.log(np.maximum(weights, 1e-30)))
 
 
 def _same_class(shares: Shares, weights: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -111,6 +123,8 @@ def _static(shares: Shares) -> np.ndarray:
     firsts = [np.flatnonzero(receivers[step:] == receivers[:-step]) for step in steps]
     one = np.concatenate(firsts)
     other = np.concatenate([first + step for first, step in zip(firsts, steps, strict=True)])
+    rivals = (senders[one] != senders[other]) & _in_one_softmax(shares, one, other)
+    one, other = one[rivals], other[rivals]
     keys = senders[one] * (senders.max(initial=0) + 1) + senders[other]
     _, pair, counts = np.unique(keys, return_inverse=True, return_counts=True)
     found = []
@@ -118,6 +132,12 @@ def _static(shares: Shares) -> np.ndarray:
         above, below = (np.bincount(pair, side * gaps > NOISE, len(counts)) for side in (1, -1))
         found.append(mean_of((above * below == 0)[above + below > 1]))
     return np.array(found)
+
+
+def _in_one_softmax(shares: Shares, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """For pairs of edges into one receiver. False where that is not known."""
+    relations, single = shares.layer.relations, shares.spread(shares.softmaxes == 1)[one]
+    return single if relations is None else single | (relations[one] == relations[other])
 
 
 def _correlations(departures: np.ndarray) -> np.ndarray:

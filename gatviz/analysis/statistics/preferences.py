@@ -4,40 +4,32 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-import torch
 
-from gatviz.analysis.statistics.shares import Shares
+from gatviz.analysis.statistics.shares import Shares, layers_of
 from gatviz.attention.record import Attention
 from gatviz.core.errors import GatvizError
 
 
 def class_matrix(attention: Attention) -> pd.DataFrame:
     """`layer, head, receiver, sender, ratio, edges`, by class or element, without self-loops."""
-    kinds = attention.naming.kinds(np.arange(attention.num_nodes))
-    if kinds is None:
-        raise GatvizError("A class matrix needs nodes that have one class each.")
-    return _ratios(
-        attention, lambda s, r: {"receiver": kinds[r], "sender": np.where(s == r, None, kinds[s])}
-    )
+
+    def classes(senders: np.ndarray, receivers: np.ndarray) -> dict[str, np.ndarray]:
+        heard, hearing = map(attention.naming.kinds, (senders, receivers))
+        if heard is None or hearing is None:
+            raise GatvizError("A class matrix needs nodes that have one class each.")
+        return {"receiver": hearing, "sender": np.where(senders == receivers, None, heard)}
+
+    return _ratios(attention, classes)
 
 
 def bond_types(attention: Attention) -> pd.DataFrame:
     """`layer, head, bond, ratio, edges`, for molecules."""
-    from gatviz.data.molecules.atom_features import BOND_NAMES
-
-    graph = attention.whole_graph
-    if not attention.data.molecules or graph.edge_features is None:
-        raise GatvizError("Bond types need molecules, and this attention is on a graph.")
-    kinds = graph.edge_features[:, : len(BOND_NAMES)].argmax(1).numpy()
-    names = np.array([*BOND_NAMES, "no bond"], dtype=object)
+    naming = attention.naming
 
     def bond(senders: np.ndarray, receivers: np.ndarray) -> dict[str, np.ndarray]:
-        places = graph.edges.find(torch.tensor(senders), torch.tensor(receivers)).numpy()
-        return {
-            "bond": np.where(
-                senders == receivers, "self", names[np.where(places < 0, -1, kinds[places])]
-            )
-        }
+        ends = (*naming.locate(senders), naming.locate(receivers)[1])
+        kinds = map(naming.domain.bond_kind, *(each.tolist() for each in ends))
+        return {"bond": np.array(list(kinds), object)}
 
     return _ratios(attention, bond)
 
@@ -62,7 +54,7 @@ def _ratios(
 ) -> pd.DataFrame:
     """Each group's weight, over what uniform gives it. A group of None is left out."""
     frames = []
-    for index, layer in enumerate(attention.layers):
+    for index, layer in enumerate(layers_of(attention)):
         shares, keys = Shares(layer), group(layer.senders, layer.receivers)
         table = pd.DataFrame(shares.heads).assign(
             uniform=shares.uniform[:, 0], gcn=shares.gcn[:, 0], edges=1

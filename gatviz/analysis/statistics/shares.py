@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gatviz.attention.record import LayerAttention
+from gatviz.attention.record import Attention, LayerAttention
+from gatviz.core.errors import GatvizError
 from gatviz.core.flatness import total_variation
 
 
@@ -21,6 +22,16 @@ class Shares:
         self.loops = layer.senders == layer.receivers
 
     @cached_property
+    def choices(self) -> np.ndarray:
+        """For each receiver, whether any of its softmaxes ran over more than one sender."""
+        return (self.degrees > 1) & (self.total(self.layer.uniform_weights < 1) > 0)
+
+    @cached_property
+    def softmaxes(self) -> np.ndarray:
+        """For each receiver, over how many groups of its edges a softmax ran."""
+        return np.maximum(self.total(self.layer.uniform_weights).round(), 1)
+
+    @cached_property
     def heads(self) -> np.ndarray:
         return self.of(self.layer.weights)
 
@@ -31,6 +42,11 @@ class Shares:
     @cached_property
     def gcn(self) -> np.ndarray:
         return self.of(np.nan_to_num(self.layer.gcn)[:, None])
+
+    @cached_property
+    def has_gcn(self) -> np.ndarray:
+        """For each receiver, whether it hears only edges that a GCN would have."""
+        return self.total(np.isnan(self.layer.gcn)) == 0
 
     @cached_property
     def from_uniform(self) -> np.ndarray:
@@ -61,7 +77,17 @@ class Shares:
 
     def typical(self, rows: np.ndarray) -> np.ndarray:
         """The mean over the receivers that have a choice to make."""
-        return mean_of(rows[self.degrees > 1])
+        return mean_of(rows[self.choices])
+
+
+def layers_of(attention: Attention) -> tuple[LayerAttention, ...]:
+    """For a question about attention between nodes."""
+    if not attention.layers:
+        raise GatvizError(
+            "This needs attention between nodes, and the model's is only in its pooling. "
+            "Those weights are in attention.pooling."
+        )
+    return attention.layers
 
 
 def mean_of(rows: np.ndarray) -> np.ndarray:

@@ -45,7 +45,8 @@ class Classes(Objective):
 
     def prediction(self, outputs: np.ndarray) -> np.ndarray:
         logits = outputs.astype(np.float64)
-        return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
+        with np.errstate(invalid="ignore"):  # A row is NaN where a model predicts nothing.
+            return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
 
     def errors(self, prediction: np.ndarray, labels: np.ndarray, scale: np.ndarray) -> np.ndarray:
         return np.where(labels < 0, np.nan, 1 - prediction[np.arange(len(labels)), labels])

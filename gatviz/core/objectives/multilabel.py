@@ -26,7 +26,8 @@ class MultiLabel(Objective):
         return binary_cross_entropy_with_logits(outputs, labels, reduction=reduction)
 
     def prediction(self, outputs: np.ndarray) -> np.ndarray:
-        return np.exp(-np.logaddexp(0, -outputs.astype(np.float64)))
+        with np.errstate(invalid="ignore"):  # A row is NaN where a model predicts nothing.
+            return np.exp(-np.logaddexp(0, -outputs.astype(np.float64)))
 
     def word_truth(self, task: Task, label: np.ndarray) -> str:
         return _named(task, label == 1) + _unknown(label)

@@ -14,7 +14,7 @@ from gatviz.core.levels import GRAPH, Level
 from gatviz.core.tasks import Task
 from gatviz.data.dataset import Dataset
 from gatviz.data.domain import Domain
-from gatviz.data.molecules.atom_features import COMPUTED_WIDTH, ELEMENT_NAMES
+from gatviz.data.molecules.atom_features import BOND_NAMES, COMPUTED_WIDTH, ELEMENT_NAMES
 
 # Past this multiple of the largest training molecule, a molecule is called far larger.
 FAR_LARGER = 1.25
@@ -40,8 +40,23 @@ class Molecules(Domain):
         return f"{self.molecules[graph].GetAtomWithIdx(within).GetSymbol()}{within}"
 
     def kinds(self, data: Dataset, nodes: np.ndarray) -> np.ndarray:
-        slots = data.graph.features.to_dense()[:, : len(ELEMENT_NAMES)].numpy()[nodes]
-        return np.array(ELEMENT_NAMES, dtype=object)[slots.argmax(-1)]
+        ptr = data.graph.ptr.numpy()
+        distinct, places = np.unique(nodes, return_inverse=True)
+        graphs = np.searchsorted(ptr, distinct, "right") - 1
+        # A saved record holds only some of the molecules.
+        symbols = [
+            (molecule := self.molecules[graph]) and molecule.GetAtomWithIdx(atom).GetSymbol()
+            for graph, atom in zip(graphs.tolist(), (distinct - ptr[graphs]).tolist(), strict=True)
+        ]
+        return np.array([s if s in ELEMENT_NAMES else "other" for s in symbols], object)[places]
+
+    def bond_kind(self, graph: int, one: int, other: int) -> str:
+        if one == other:
+            return "self"
+        bond = self.molecules[graph].GetBondBetweenAtoms(one, other)
+        if bond is None:
+            return "no bond"
+        return name if (name := bond.GetBondType().name.lower()) in BOND_NAMES else "other"
 
     def kind_order(self, task: Task) -> tuple[str, ...]:
         return ()

@@ -9,8 +9,9 @@ from torch import Tensor
 from gatviz.attention.adapters.own.runs import Reweigh
 from gatviz.attention.capture.layers import Capture
 from gatviz.attention.capture.placement import Placed
+from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
-from gatviz.core.interventions import Changes, numbers_of
+from gatviz.core.interventions import Change, Changes
 from gatviz.nn.interventions import LayerEdges, reweighed, surviving
 
 
@@ -44,43 +45,64 @@ def left_over(part: Placed, ids: Tensor, changes: Changes) -> Tensor | None:
 def reweighings(
     capture: Capture, ids: Tensor, graph: Graph, changes: Changes, used: dict[Placed, Tensor]
 ) -> Iterator[tuple[Placed, Reweigh]]:
-    """One for every part, each of which leaves in `used` the weights that the model then got."""
+    """One for every part, unless none needs any. Each leaves its result in `used`."""
+    layers = capture.layers
+    if all(change.removes for change in changes) and all(
+        left_over(part, ids, changes) is None for layer in layers for part in layer.parts
+    ):
+        return
 
-    def reweigh(part: Placed, layer: int, first_head: int, weights: Tensor) -> Tensor:
-        kept, groups = left_over(part, ids, changes), part.of_edges(group_of(part))
-        senders, receivers = ids[part.senders], ids[part.receivers]
-        places = graph.edges.find(senders, receivers)
-        gcn = graph.gcn[places] * (places >= 0)
-        if kept is not None:
-            weights = _renormalised(weights, groups, kept) if part.sum.softmaxes else weights
-        edges = LayerEdges(groups, uniform_weights(part, kept), gcn, senders == receivers)
-        weights = reweighed(weights, edges.to(weights.device), changes, layer, first_head)
-        used[part] = weights if kept is None else weights * kept[:, None].to(weights)
+    def noting(part: Placed, reweigh: Reweigh, weights: Tensor) -> Tensor:
+        used[part] = reweigh(weights)
         return used[part]
 
-    def pool(part: Placed, weights: Tensor) -> Tensor:
-        kept = ~torch.isin(
-            ids[part.senders], torch.tensor(numbers_of(changes, "node"), dtype=torch.long)
-        )
-        used[part] = _renormalised(weights, part.of_edges(group_of(part)), kept)
-        return used[part]
-
-    for index, layer in enumerate(capture.layers):
+    for index, layer in enumerate(layers):
         for part, first_head in layer.with_first_heads():
-            yield part, partial(reweigh, part, index, first_head)
+            reweigh = _reweighing(part, ids, graph, changes, index, first_head)
+            yield part, partial(noting, part, reweigh)
     for part in capture.pooling:
-        yield part, partial(pool, part)
+        yield part, partial(noting, part, lambda weights: weights)
 
 
-def _renormalised(weights: Tensor, groups: Tensor, kept: Tensor) -> Tensor:
-    """As if the softmax had run over the kept edges alone."""
-    if kept.all():
-        return weights
-    groups, masked = groups.to(weights.device), weights * kept[:, None].to(weights)
+def _reweighing(
+    part: Placed, ids: Tensor, graph: Graph, changes: Changes, layer: int, first_head: int
+) -> Reweigh:
+    kept, groups = left_over(part, ids, changes), part.of_edges(group_of(part))
+    senders, receivers = ids[part.senders], ids[part.receivers]
+    gcn = torch.zeros(len(senders))
+    if Change("gcn", (layer,)) in changes:
+        places = graph.edges.find(senders, receivers)
+        if not part.all_pairs and (places < 0)[slice(None) if kept is None else kept].any():
+            raise GatvizError(
+                f"GCN has no weights for layer {layer}, which uses edges that the data lacks."
+            )
+        gcn = graph.gcn[places] * (places >= 0)
+    edges = LayerEdges(groups, uniform_weights(part, kept), gcn, senders == receivers)
 
-    def totals(rows: Tensor) -> Tensor:
-        return rows.new_zeros(int(groups.max()) + 1, rows.shape[1]).index_add(0, groups, rows)[
-            groups
-        ]
+    def reweigh(weights: Tensor) -> Tensor:
+        if kept is not None:
+            weights = _renormalised(part, weights, kept.to(weights.device))
+        weights = reweighed(weights, edges.to(weights.device), changes, layer, first_head)
+        return weights if kept is None else weights * kept[:, None].to(weights)
 
-    return masked * totals(weights) / totals(masked).clamp(min=1e-30)
+    return reweigh
+
+
+def _renormalised(part: Placed, weights: Tensor, kept: Tensor) -> Tensor:
+    """As if the softmax had run without the edges that are not kept."""
+    every = group_of(part).to(weights.device)
+    groups, masked = part.of_edges(every), weights * kept[:, None]
+
+    def totals(rows: Tensor, index: Tensor = groups) -> Tensor:
+        sums = rows.new_zeros(int(every.max()) + 1, *rows.shape[1:])
+        return sums.index_add(0, index, rows)[groups]
+
+    outside = 0 if part.places is None else (1 - totals(weights)).clamp(min=0)
+    left, loses = totals(masked) + outside, totals((~kept).float()) > 0
+    is_softmax = (totals(part.sum.weights, every)[loses] - 1).abs() < 0.02
+    if not is_softmax.all() or (left[loses & kept] < 1e-25).any():
+        raise GatvizError(
+            f"That cannot be taken out of {part.sum.module or 'forward'!r}, which adds the edge by "
+            "itself, and whose weights do not show what they would be without it."
+        )
+    return (masked / left.clamp(min=1e-30)).where(loses[:, None], weights)

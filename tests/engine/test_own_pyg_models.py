@@ -91,11 +91,11 @@ def test_other_arguments_reach_forward():
 
 def test_a_model_with_no_attention_is_refused():
     with pytest.raises(gatviz.GatvizError, match="no attention layer"):
-        gatviz.record(pyg.models.GCN(FEATURES, 4, 2), awkward_graph("directed", 0))
+        gatviz.record(pyg.models.GraphSAGE(FEATURES, 4, 2), awkward_graph("directed", 0))
 
 
 @pytest.mark.parametrize("conv", CONVS)
-def test_the_analyses_that_need_no_inside_work_and_the_rest_say_so(conv):
+def test_the_analyses_work(conv):
     data, model = awkward_graph("undirected", 2, nodes=30), scramble(Net(conv), 1).eval()
     attention, (one, other) = gatviz.record(model, data), data.edge_index[:, 0].tolist()
     assert len(analysis.heads(attention)) == 3
@@ -111,7 +111,4 @@ def test_the_analyses_that_need_no_inside_work_and_the_rest_say_so(conv):
         < 1e-6
         < np.abs(forced.outputs - attention.outputs).max()
     )
-    assert analysis.verdict(attention).answer.tolist()[::2] == ["yes", "unavailable"]
-    for ask in (analysis.head_importance, lambda record: analysis.contributions(record, 0)):
-        with pytest.raises(gatviz.GatvizError, match="unavailable"):
-            ask(attention)
+    assert "unavailable" not in analysis.verdict(attention).answer.tolist()[::2]

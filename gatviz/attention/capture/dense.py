@@ -9,7 +9,7 @@ from torch import Tensor
 from gatviz.attention.capture.call import Call
 from gatviz.attention.capture.normalising import TOLERANCE, LearnedSum, learned_sum
 from gatviz.attention.capture.propagation import reduced_axes, result_tag
-from gatviz.attention.capture.provenance import Rows, Tag, virtual_rows
+from gatviz.attention.capture.provenance import Cause, Rows, Tag, virtual_rows
 from gatviz.attention.capture.trace import Trace
 from gatviz.attention.capture.weighted_sums import End, WeightedSum, after_sum, depth_of
 
@@ -24,27 +24,36 @@ class Contraction(NamedTuple):
     values: Tensor
     senders_axis: int  # of the weights
     values_axis: int
+    own_axes: tuple[int, ...] = ()  # of the weights, where the values have none to match
 
 
 def contract(trace: Trace, call: Call) -> Tensor | None:
     tags, options = trace.tags, _contractions(call)
     found = next((each for each in options if _is_attention(trace, each)), None)
-    if found is None and options and _mixes_nodes(options[0], tags[options[0].values]):
+    if found is None and options and _mixes_nodes(trace, options[0]):
         found = options[0]
     if found is None:
+        if options and _is_along_nodes(trace, options[0]):
+            trace.leave_out(Cause.LINEAR)
         return None
     of_weights, of_values = tags[found.weights], tags[found.values]
     step, used = trace.next_step(found.weights)
     result, tag = call.replacing(found.weights, used).run(), None
     if of_weights.softmaxes or not of_weights.learned:
         tag = add_sum(trace, found._replace(weights=used), of_weights, of_values, step)
-    elif of_weights.pairwise:
+    elif of_weights.pairwise or not of_weights.rows or not bool((used < 0).any()):
         tag = learned_sum(trace, _learned(trace, call, found, used), step)
     else:
-        # A learned adjacency, or queries that happen to have as many channels as there are nodes.
+        # Queries that happen to have as many channels as there are nodes.
         tag = after_sum(of_values, of_values.axis(len(found.values)), False, True, learned=True)
-        tag = replace(tag, pairwise=bool(of_weights.rows))
-    tags[result] = tag or result_tag(tags, call, [found.weights, found.values], result)
+        tag = replace(tag, pairwise=True)
+    if tag is None:
+        tag = result_tag(tags, call, [found.weights, found.values], result)
+        # Nodes were added up into something else, such as clusters, however many there are.
+        count = found.values.shape[found.values_axis]
+        if of_values.axis(count) and count > 1 and count in result.shape:
+            tag = replace(tag, rows=(*tag.rows, Rows(count)))
+    tags[result] = tag
     return result
 
 
@@ -56,7 +65,9 @@ def summed(trace: Trace, call: Call, source: Tensor) -> Tag | None:
     weights, values, back = product.weights, product.values, axes[0] - source.dim()
     if min(weights.dim(), values.dim()) < -back or weights.shape[back] != values.shape[back]:
         return None
-    found = Contraction(weights, values, back % weights.dim(), back % values.dim())
+    shape = (*[1] * weights.dim(), *values.shape)[-weights.dim() :]
+    own = tuple(axis for axis, length in enumerate(shape) if length == 1)
+    found = Contraction(weights, values, back % weights.dim(), back % values.dim(), own)
     return add_sum(trace, found, product.weights_tag, product.values_tag, product.step)
 
 
@@ -103,16 +114,29 @@ def _is_attention(trace: Trace, found: Contraction) -> bool:
         return False
     other = Contraction(found.values, found.weights, found.values_axis, found.senders_axis)
     return trace.tags[found.values].learned or not (
-        _mixes_nodes(other, trace.tags[found.weights]) and not trace.tags[found.weights].pairwise
+        _mixes_nodes(trace, other) and not trace.tags[found.weights].pairwise
     )
 
 
-def _mixes_nodes(found: Contraction, of_values: Tag) -> bool:
+def _is_along_nodes(trace: Trace, found: Contraction) -> bool:
+    """As the keys meet the values in linear attention."""
+    count = found.values.shape[found.values_axis]
+    return count > 1 and all(
+        tag.learned and each.shape.count(count) == 1 and tag.ids(count) is not None
+        for each in (found.weights, found.values)
+        for tag in [trace.tags[each]]
+    )
+
+
+def _mixes_nodes(trace: Trace, found: Contraction) -> bool:
     """As `adjacency @ x` does."""
     count = found.values.shape[found.values_axis]
     is_first = found.values.shape.index(count) == found.values_axis
     is_square = found.weights.shape.count(count) > 1
-    return count > 1 and is_first and is_square and of_values.ids(count) is not None
+    over_nodes = trace.tags[found.values].ids(count) is not None
+    return (
+        count > 1 and is_square and over_nodes and (is_first or trace.tags[found.weights].learned)
+    )
 
 
 def _contractions(call: Call) -> list[Contraction]:
@@ -125,7 +149,10 @@ def _contractions(call: Call) -> list[Contraction]:
     if not all(each.dim() and each.layout == torch.strided for each in (left, right)):
         return []
     inner = (left.dim() - 1, max(right.dim() - 2, 0))
-    return [Contraction(left, right, *inner), Contraction(right, left, *inner[::-1])]
+    return [
+        Contraction(left, right, inner[0], inner[1], (left.dim() - 2,)),
+        Contraction(right, left, inner[1], inner[0], (right.dim() - 1,)),
+    ]
 
 
 def _weighted_sum(
@@ -143,6 +170,8 @@ def _weighted_sum(
             -1, 1 if axis is None else tensor.shape[axis], count
         )
 
+    if axis is None and count > 1 and weights.shape.count(count) > 1:
+        return None
     stack = matrices(weights.detach())
     if axis is None and not torch.allclose(stack.sum(2), stack.new_ones(()), atol=TOLERANCE):
         return None
@@ -192,6 +221,9 @@ def _receivers(
     """The axis of the weights that runs over receivers; None if they pool into one."""
     shape, count = found.weights.shape, found.weights.shape[found.senders_axis]
     others = [axis for axis in reversed(range(len(shape))) if axis != found.senders_axis]
+    if shape.count(count) > 2:
+        # There are as many heads as nodes, and the values have an axis for the heads.
+        others = [axis for axis in others if axis in found.own_axes]
     if tag.pairwise:
         for axis in sorted(others, key=lambda axis: shape[axis] == 1):
             if rows := tag.axis(shape[axis]):
@@ -213,9 +245,20 @@ def _einsum(call: Call) -> list[Contraction]:
     summed = [c for c in terms[0] if c.isalpha() and c in terms[1] and not (arrow and c in output)]
     if len(summed) != 1:
         return []
-    axes = [
-        (term.index(summed[0]) - len(term) * ("..." in term[: term.index(summed[0])])) % each.dim()
-        for term, each in zip(terms, operands, strict=True)
-    ]
     left, right = operands
-    return [Contraction(left, right, axes[0], axes[1]), Contraction(right, left, axes[1], axes[0])]
+    return [
+        _by_letters(left, right, terms[0], terms[1], summed[0]),
+        _by_letters(right, left, terms[1], terms[0], summed[0]),
+    ]
+
+
+def _by_letters(weights: Tensor, values: Tensor, own: str, other: str, letter: str) -> Contraction:
+    alone = tuple(_axis(weights, own, each) for each in own if each.isalpha() and each not in other)
+    return Contraction(
+        weights, values, _axis(weights, own, letter), _axis(values, other, letter), alone
+    )
+
+
+def _axis(tensor: Tensor, term: str, letter: str) -> int:
+    place = term.index(letter)
+    return tensor.dim() + place - len(term) if "..." in term[:place] else place

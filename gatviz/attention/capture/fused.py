@@ -38,7 +38,9 @@ def attend(trace: Trace, call: Call) -> Any:
     tags[opened.weights] = of_weights
     step, used = trace.next_step(opened.weights)
     result = opened.result(used)
-    found = Contraction(used, opened.values, used.dim() - 1, opened.values.dim() - 2)
+    found = Contraction(
+        used, opened.values, used.dim() - 1, opened.values.dim() - 2, (used.dim() - 2,)
+    )
     tag = add_sum(trace, found, of_weights, tags[opened.value], step)
     tags[tensors_in(result)[0]] = tag or Tag((Rows(queries),), True)
     return result

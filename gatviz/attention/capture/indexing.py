@@ -1,6 +1,6 @@
 """Following rows through the operations that select, join, move or add them up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from torch import Tensor
 from gatviz.attention.capture.call import Call
 from gatviz.attention.capture.provenance import (
     GLOBAL,
+    VIRTUAL,
     Rows,
     Softmax,
     Tag,
@@ -69,6 +70,19 @@ def joined(tags: Tags, parts: list[Tensor], axis: int, result: Tensor) -> Tag:
         rows for rows in tag.rows if rows.length in result.shape[:axis] + result.shape[axis + 1 :]
     )
     return replace(tag, rows=(whole, *others))
+
+
+def padded(tag: Tag, source: Tensor, widths: Sequence[int]) -> Tag:
+    """Of `pad`, whose widths come in pairs, from the last axis back."""
+    for axis, before, after in zip(
+        range(source.dim())[::-1], widths[::2], widths[1::2], strict=False
+    ):
+        rows = _along(tag, source, axis)
+        if rows and rows.ids is not None and (before or after):
+            ids = torch.nn.functional.pad(rows.ids, (before, after), value=VIRTUAL)
+            others = (each for each in tag.rows if each.length != rows.length)
+            tag = replace(tag, rows=(Rows(len(ids), ids), *others))
+    return tag
 
 
 def written(tags: Tags, target: Tensor, chosen: list[Selection], value: Any) -> Tag:

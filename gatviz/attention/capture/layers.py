@@ -82,7 +82,7 @@ def capture(trace: Trace, graph: GivenGraph) -> Capture:
     fixed = not between and not (left_out and not pooling)
     if fixed:
         plain = (place(found, graph) for found in trace.sums if not found.softmaxes)
-        between = _between_nodes([part for part in plain if part and not part.all_pairs])
+        between = _between_nodes([part for part in plain if part and _is_gcn_like(part)])
     notes = [
         f"Left out: {cause.value.format(_modules(names))}."
         for cause in Cause
@@ -93,6 +93,10 @@ def capture(trace: Trace, graph: GivenGraph) -> Capture:
             f"Left out: the weight that nodes give to a virtual node, in {_modules(virtual)}."
         )
     return Capture(_grouped(between), pooling, notes, fixed)
+
+
+def _is_gcn_like(part: Placed) -> bool:
+    return not part.all_pairs and not bool((part.sum.weights < 0).any())
 
 
 def _grouped(parts: list[Placed]) -> list[CapturedLayer]:
@@ -143,6 +147,7 @@ def _is_another_head(one: Placed, other: Placed) -> bool:
     single = one.sum.weights.shape[1] == other.sum.weights.shape[1] == 1
     return bool(
         numbered
+        and one.sum.softmaxes
         and single
         and same_values(one.senders, other.senders)
         and same_values(one.receivers, other.receivers)

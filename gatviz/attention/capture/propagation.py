@@ -5,7 +5,7 @@ from dataclasses import replace
 from torch import Tensor
 
 from gatviz.attention.capture.call import Call
-from gatviz.attention.capture.indexing import joined, selected, selections
+from gatviz.attention.capture.indexing import joined, padded, selected, selections
 from gatviz.attention.capture.provenance import (
     BLANK,
     GLOBAL,
@@ -40,6 +40,8 @@ def result_tag(tags: Tags, call: Call, operands: list[Tensor], result: Tensor) -
         return _fitted(selected(tags, operands[0], chosen), result)
     if name == "getitem" and len(operands) == 1:
         return _fitted(tags[operands[0]], result)
+    if name == "pad":
+        return _fitted(padded(merged([tags[operands[0]]]), operands[0], call.get(1, "pad")), result)
     if name == "cat":
         axis = call.get(1, "dim", "axis", default=0) % result.dim()
         return _fitted(joined(tags, operands, axis, result), result)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 VIRTUAL = -1
 # Hops after which every node may have reached every other.
 GLOBAL = 1000
+_SCALARS = (int, float, str, slice)
 
 
 @dataclass(eq=False)
@@ -81,6 +82,7 @@ class Cause(Enum):
         "the attention in {} that weighs whole relations or branches, and no nodes (semantic "
         "attention)"
     )
+    LINEAR = "any linear attention in {}, which forms no weight for a pair of nodes"
     SIGNED = "the weights in {}, which are learned and signed, and come from no softmax"
     NO_SOFTMAX = "the weights in {}, which are learned, but do not sum to 1 as attention does"
 
@@ -208,10 +210,15 @@ def same_values(one: Tensor, other: Tensor) -> bool:
 def tensors_in(value: Any) -> list[Tensor]:
     if isinstance(value, Tensor):
         return [value]
-    items = value.values() if isinstance(value, dict) else value
-    if not isinstance(value, list | tuple | dict):
-        return []
-    return [tensor for item in items for tensor in tensors_in(item)]
+    if isinstance(value, dict):
+        value = list(value.values())
+    found: list[Tensor] = []
+    for item in value if isinstance(value, list | tuple) else ():
+        if isinstance(item, Tensor):
+            found.append(item)
+        elif item is not None and not isinstance(item, _SCALARS):
+            found += tensors_in(item)
+    return found
 
 
 def plain(tensor: Tensor) -> Tensor:

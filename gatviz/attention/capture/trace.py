@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import torch
 from torch import Tensor
 
-from gatviz.attention.capture.provenance import Softmax, Tags
+from gatviz.attention.capture.provenance import Cause, Softmax, Tags
 from gatviz.attention.capture.weighted_sums import WeightedSum
 from gatviz.core.errors import GatvizError
 
@@ -30,6 +30,9 @@ class Trace:
     def new_softmax(self, groups: Tensor | None, weighed: bool = False) -> Softmax:
         self.softmaxes.append(Softmax(self.module, groups, weighed))
         return self.softmaxes[-1]
+
+    def leave_out(self, cause: Cause) -> None:
+        self.new_softmax(None, weighed=True).cause = cause
 
     def next_step(self, weights: Tensor) -> tuple[int, Tensor]:
         """The number of a step that weighs something, and the weights that it is to use."""

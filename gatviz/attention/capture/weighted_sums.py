@@ -45,7 +45,8 @@ class WeightedSum:
         if not self.softmaxes or (self.softmaxes, self.depth) != (other.softmaxes, other.depth):
             return False
         same_edges = same_values(self.receivers.index, other.receivers.index)
-        return same_edges and same_values(self.weights, other.weights)
+        shared = self.weights.data_ptr() == other.weights.data_ptr()
+        return same_edges and shared and same_values(self.weights, other.weights)
 
 
 def by_edge(tensor: Tensor, edges: int) -> Tensor:

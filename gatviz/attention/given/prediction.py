@@ -46,7 +46,7 @@ def predicted(
     # One column could be a logit or a probability, and only its range would tell.
     unknown = not returns and not output.tag.squashed and not _plain(values, data.task)
     meaning = meaning_of([output], returns, None if unknown else data.task, rows >= 0, class_names)
-    return Predicted(meaning.task, meaning._as_logits(values).numpy(), meaning.note)
+    return Predicted(meaning.task, meaning.as_logits(values).numpy(), meaning.note)
 
 
 def _rows(array: np.ndarray, nodes: int) -> np.ndarray:

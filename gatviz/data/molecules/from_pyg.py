@@ -22,8 +22,8 @@ def molecules_of(
         senders, receivers = pairs[:, offsets[first] : offsets[last]] - first
         molecule = _parsed(str(text), last - first)
         if molecule is None or not _has_bonds(molecule, senders, receivers):
-            note = f"Graph {index} does not match its smiles atom by atom, so none is drawn as a molecule."
-            return otherwise, (note,)
+            cause = f"Graph {index} does not match its smiles atom by atom"
+            return otherwise, (f"{cause}, so none is drawn as a molecule.",)
         molecules.append(molecule)
     return Molecules(graph_names=[""] * len(molecules), molecules=molecules), ()
 

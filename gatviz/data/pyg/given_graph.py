@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,11 +29,11 @@ class GivenGraph:
         if starts:
             lists = [
                 _edges_of(data[kind], max(data[kind[0]].num_nodes, data[kind[2]].num_nodes))
-                + torch.tensor([[starts[kind[0]]], [starts[kind[2]]]])
+                + torch.tensor([[starts[kind[0]]], [starts[kind[2]]]], device="cpu")
                 for kind in data.edge_types
             ]
-            edge_index = torch.cat([torch.empty(2, 0, dtype=torch.long), *lists], 1)
-            counts = torch.tensor([each.shape[1] for each in lists], dtype=torch.long)
+            edge_index = torch.cat([_no_edges(), *lists], 1)
+            counts = torch.tensor([each.shape[1] for each in lists], dtype=torch.long, device="cpu")
             relations = torch.repeat_interleave(counts)
         else:
             edge_index = _edges_of(data, data.num_nodes or 0)
@@ -42,7 +41,10 @@ class GivenGraph:
         if not data.num_nodes:
             raise GatvizError("The Data has no nodes. Set its x, or its num_nodes.")
         return GivenGraph(
-            data, torch.arange(data.num_nodes) if ids is None else ids, edge_index, relations
+            data,
+            torch.arange(data.num_nodes, device="cpu") if ids is None else ids,
+            edge_index,
+            relations,
         )
 
     def __len__(self) -> int:
@@ -66,14 +68,6 @@ class GivenGraph:
         return (self._keys[torch.searchsorted(self._keys[:-1], wanted)] == wanted) | (
             senders == receivers
         )
-
-    def without_nodes(self, nodes: list[int]) -> GivenGraph:
-        kept = ~torch.isin(self.ids, torch.tensor(nodes))
-        data = copy.copy(self.data)
-        del data.ptr
-        smaller = data.subgraph(kept.to(data.edge_index.device))
-        smaller.ptr = self.data.ptr.clamp(max=int(kept.sum()))
-        return GivenGraph.of(smaller, self.ids[kept])
 
     def with_data(self, data: Any) -> GivenGraph:
         return replace(self, data=data)
@@ -101,9 +95,13 @@ def matrix_pairs(matrix: Any) -> Tensor:
     return matrix.reshape(matrix.shape[-2:]).nonzero().t().cpu()
 
 
+def _no_edges() -> Tensor:
+    return torch.empty(2, 0, dtype=torch.long, device="cpu")
+
+
 def _edges_of(store: Any, nodes: int) -> Tensor:
     """In a matrix, a row is a receiver."""
     if "edge_index" in store:
         return checked_edge_index(store.edge_index, nodes)
     matrix = next((store[name] for name in ("adj_t", "adj") if name in store), None)
-    return torch.empty(2, 0, dtype=torch.long) if matrix is None else matrix_pairs(matrix).flip(0)
+    return _no_edges() if matrix is None else matrix_pairs(matrix).flip(0)

@@ -38,7 +38,7 @@ class PygGraphs:
             GivenGraph.of(item, _node_ids(item) if len(self._items or ()) == 1 else None)
             for item in self._items or ()
         ]
-        self._alone = _is_graph(data) and "ptr" not in data.keys()  # noqa: SIM118
+        self._alone = _is_graph(data) and not _has(data, "ptr")
         self.dataset: Dataset = data if self._items is None else _dataset(self._given)
 
     def __getitem__(self, index: int) -> GivenGraph:
@@ -46,14 +46,14 @@ class PygGraphs:
 
         self.dataset.node_range(index)
         given = self._given[index] if self._given else GivenGraph.of(_as_pyg(self.dataset, index))
-        if not (self._alone or "batch_size" in given.data.keys()):  # noqa: SIM118
+        if not (self._alone or _has(given.data, "batch_size")):
             return given.with_data(Batch.from_data_list([given.data]))
         data = copy.copy(given.data)
         if not given.typed:
             # What a model that pools its nodes expects of a batch.
             data.batch, data.ptr = (
-                torch.zeros(len(given), dtype=torch.long),
-                torch.tensor([0, len(given)]),
+                torch.zeros_like(given.ids),
+                given.ids.new_tensor([0, len(given)]),
             )
             data.num_graphs = 1
         return given.with_data(data)
@@ -63,6 +63,10 @@ def _is_graph(data: Any) -> bool:
     from torch_geometric.data import Data, HeteroData
 
     return isinstance(data, Data | HeteroData)
+
+
+def _has(data: Any, key: str) -> bool:
+    return any(key in store for store in data.stores)
 
 
 def _items(data: Any) -> list[Any]:
@@ -102,14 +106,16 @@ def _node_ids(item: Any) -> Tensor | None:
 
 
 def _dataset(graphs: list[GivenGraph]) -> Dataset:
-    sizes = torch.tensor([int(each.ids.max()) + 1 for each in graphs])
+    sizes = torch.tensor([int(each.ids.max()) + 1 for each in graphs], device="cpu")
     starts = (sizes.cumsum(0) - sizes).tolist()
     nodes = torch.cat([each.ids + start for each, start in zip(graphs, starts, strict=True)])
     edges = [each.ids[each.edge_index] + start for each, start in zip(graphs, starts, strict=True)]
     count = int(sizes.sum())
-    graph = Graph.build(torch.zeros(count, 0), torch.cat(edges, 1), sizes=sizes)
+    graph = Graph.build(torch.zeros(count, 0, device="cpu"), torch.cat(edges, 1), sizes=sizes)
     items = [each.data for each in graphs]
-    if (features := _features(items)) is not None and nodes.equal(torch.arange(count)):
+    if (features := _features(items)) is not None and nodes.equal(
+        torch.arange(count, device="cpu")
+    ):
         graph = replace(graph, features=features)
     domain, notes = _domain(graphs, graph)
     data = Dataset(GIVEN, graph, schema_of(GIVEN, graph), domain=domain, notes=notes)
@@ -117,12 +123,13 @@ def _dataset(graphs: list[GivenGraph]) -> Dataset:
 
 
 def _features(items: list[Any]) -> Tensor | None:
-    rows = [None if type_starts(item) else item.x for item in items]
+    rows: list[Any] = [None if type_starts(item) else item.x for item in items]
     if not all(isinstance(x, Tensor) and x.dim() == 2 and x.layout == torch.strided for x in rows):
         return None
-    if len({x.shape[1] for x in rows if x is not None}) > 1:
+    if len({x.shape[1] for x in rows}) > 1:
         return None
-    return (torch.cat(rows) if len(rows) > 1 else rows[0]).detach().cpu().float()  # type: ignore
+    features: Tensor = torch.cat(rows) if len(rows) > 1 else rows[0]
+    return features.detach().cpu().float()
 
 
 def _labelled(data: Dataset, graphs: list[GivenGraph], nodes: Tensor) -> Dataset:
@@ -136,7 +143,7 @@ def _labelled(data: Dataset, graphs: list[GivenGraph], nodes: Tensor) -> Dataset
     if not task.level.pooled:
         firsts = np.cumsum([0, *map(len, graphs)])
         rows = [
-            torch.arange(s.num_nodes) + first + start
+            torch.arange(s.num_nodes, device="cpu") + first + start
             for (s, start), first in zip(stores, firsts, strict=False)
         ]
         places = nodes[torch.cat(rows)]
@@ -156,25 +163,18 @@ def _labelled_store(item: Any) -> tuple[Any, int]:
     if len(kinds) == 1:
         store = item[kinds[0]]
         return Data(**{**store.to_dict(), "num_nodes": store.num_nodes}), starts[kinds[0]]
-    return (
-        Data(y=item.y if "y" in item.keys() and not kinds else None, num_nodes=item.num_nodes)
-        if starts
-        else item
-    ), 0
+    if not starts:
+        return item, 0
+    of_graph = None if kinds else getattr(item, "y", None)
+    return Data(y=of_graph, num_nodes=item.num_nodes), 0
 
 
 def _domain(graphs: list[GivenGraph], graph: Graph) -> tuple[Domain, tuple[str, ...]]:
     first = graphs[0]
     if first.typed:
         return _typed([each.data for each in graphs]), ()
-    count = max(
-        (
-            int(each.relations.max()) + 1
-            for each in graphs
-            if each.relations is not None and len(each.relations)
-        ),
-        default=0,
-    )
+    given = [each.relations for each in graphs if each.relations is not None]
+    count = max((int(each.max()) + 1 for each in given if len(each)), default=0)
     domain = Domain(relation_names=[f"relation {k}" for k in range(count)])
     if all("smiles" in each.data for each in graphs) and find_spec("rdkit"):
         from gatviz.data.molecules.from_pyg import molecules_of

@@ -49,7 +49,7 @@ class Calling:
 def unwrapped(model: nn.Module) -> nn.Module:
     """The model inside `torch.compile`, `DataParallel` and the like."""
     inner = list(model.children())
-    wraps = len(inner) == 1 and _has_forward(model) and not _parameters(model)
+    wraps = len(inner) == 1 and all(map(_has_forward, (model, *inner))) and not _parameters(model)
     return unwrapped(inner[0]) if wraps else model
 
 
@@ -64,6 +64,8 @@ def _looked_up(
     if not _has_forward(inner):
         raise GatvizError(f"The model has no forward. {_HOW}")
     wanted = _parameters(inner)
+    if not wanted and hasattr(data, "node_types"):
+        return [data.x_dict, data.edge_index_dict], kwargs  # as HeteroConv takes them
     needed = [name for name in wanted if wanted[name] and name not in kwargs]
     takes_edges = any(name.startswith(("edge_index", "adj")) for name in wanted)
     if next(iter(wanted), "data") in _DATA_NAMES or (len(needed) < 2 and not takes_edges):

@@ -103,19 +103,19 @@ def _state(module: nn.Module, copies: dict[int, Tensor]) -> dict[str, Any]:
 
 def _copied(state: dict[str, Any], copies: dict[int, Tensor]) -> dict[str, Any]:
     """Each attribute, and each list or dict among them, with tensors swapped for their copies."""
-
-    def swapped(value: Any) -> Any:
+    copy = state.copy()
+    for name, value in state.items():
         if isinstance(value, dict):
-            copy = value.copy()
-            if not copies:
-                return copy
-            copy.update({key: copies[id(v)] for key, v in value.items() if id(v) in copies})
-            return copy
-        if type(value) is list:
-            return [copies.get(id(item), item) for item in value]
-        return copies.get(id(value), value)
-
-    return {name: swapped(value) for name, value in state.items()}
+            copy[name] = value.copy()
+            if value and copies:
+                copy[name].update(
+                    {key: copies[id(v)] for key, v in value.items() if id(v) in copies}
+                )
+        elif type(value) is list:
+            copy[name] = [copies.get(id(item), item) for item in value]
+        elif copies:
+            copy[name] = copies.get(id(value), value)
+    return copy
 
 
 def _announce(module: nn.Module, name: str, running: list[str]) -> None:

@@ -48,7 +48,7 @@ class Meaning:
     def outputs(self, found: Sequence[Output], graph: GivenGraph) -> Tensor:
         """Logits or quantities; for nodes, a row for each of the data's, with NaN where none."""
         output = found[self.place]
-        values = self._as_logits(output.values)
+        values = self.as_logits(output.values)
         if self.task.level.pooled:
             return values
         whole = values.new_full((len(graph), len(self.task.outputs)), torch.nan)
@@ -57,7 +57,7 @@ class Meaning:
         real = (output.rows != VIRTUAL).to(values.device)
         return whole.index_copy(0, output.rows.to(values.device)[real], values[real])
 
-    def _as_logits(self, values: Tensor) -> Tensor:
+    def as_logits(self, values: Tensor) -> Tensor:
         values = values if values.dtype == torch.float64 else values.float()
         one_of_many = self.task.objective == CLASSES and values.shape[1] > 1
         if self.task.objective in (REGRESSION, EMBEDDINGS):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from gatviz.attention.adapters.own.calling import Calling, Inputs
 from gatviz.attention.adapters.own.dgl_layers import watch_dgl
@@ -12,7 +12,7 @@ from gatviz.attention.adapters.own.frozen import FrozenModel
 from gatviz.attention.adapters.own.inputs import mapped, over_nodes
 from gatviz.attention.adapters.own.outputs import Output, outputs_in
 from gatviz.attention.capture.placement import Placed
-from gatviz.attention.capture.provenance import Rows, Tag, same_values
+from gatviz.attention.capture.provenance import BLANK, Rows, Tag, same_values, tensors_in
 from gatviz.attention.capture.trace import Edit, Trace
 from gatviz.attention.capture.tracer import Tracer
 from gatviz.attention.capture.weighted_sums import WeightedSum
@@ -34,33 +34,21 @@ def watched(
     graph: GivenGraph,
     inputs: Inputs,
     reweighings: Iterable[tuple[Placed, Reweigh]] = (),
-    node_scales: Tensor | None = None,
 ) -> Pass:
-    """`node_scales` [rows] multiply the nodes' features."""
     reweighings = list(reweighings)
     trace = Trace(graph.typed, _edits(reweighings))
-    starts = {id(tensor): start for tensor, start in over_nodes(inputs, graph)}
-    axes: dict[tuple[int, int], Rows] = {}
-
-    def tagged(tensor: Tensor, key: Any, start: int | None = None) -> Tensor:
-        start = starts.get(id(tensor), start)
-        if start is None:
-            return tensor
-        span = (start, start + len(tensor))
-        if node_scales is not None and is_features(tensor, key):
-            tensor = tensor * node_scales[slice(*span), None].to(tensor)
-        rows = axes.setdefault(span, Rows(len(tensor), torch.arange(*span, device="cpu")))
-        trace.tags[tensor] = Tag((rows,), all_paths=0 if tensor.is_floating_point() else -1)
-        return tensor
-
+    tagger = _Tagger(trace, graph)
     # `call` may reach the user's own tensors, and not the ones that it is handed.
-    for tensor, start in graph.node_tensors():
-        tagged(tensor, "", start)
-    inputs = mapped(inputs, tagged)
+    for tensor, start in (*tagger.known, *over_nodes(inputs, graph)):
+        tagger.tag(tensor, start)
+    inputs = mapped(inputs, lambda tensor, _: tensor)  # A model may assign to its data.
     for parameter in model.parameters:
         trace.tags[parameter] = Tag(learned=True)
     with model.thawed(trace.modules) as module:
         watch_dgl(module, trace)
+        for each in (module, *module.children()) if calling.call else ():
+            if not isinstance(each, torch.jit.ScriptModule):
+                each.register_forward_pre_hook(tagger.tag_copies, with_kwargs=True)
         with Tracer(trace):
             result = calling.run(module, inputs)
     _check_same_edges(trace, [part for part, _ in reweighings])
@@ -69,9 +57,27 @@ def watched(
     return Pass(trace, outputs)
 
 
-def is_features(tensor: Tensor, key: Any) -> bool:
-    skipped = ("", "y", "adj", "adj_t", "pos")
-    return key not in skipped and tensor.dim() == 2 and tensor.is_floating_point()
+class _Tagger:
+    """Marks the inputs that have a row for each node."""
+
+    def __init__(self, trace: Trace, graph: GivenGraph) -> None:
+        self.tags, self.known = trace.tags, list(graph.node_tensors())
+        self._axes: dict[tuple[int, int], Rows] = {}
+
+    def tag(self, tensor: Tensor, start: int) -> None:
+        span = (start, start + len(tensor))
+        if span not in self._axes:
+            self._axes[span] = Rows(len(tensor), torch.arange(*span, device="cpu"))
+        paths = 0 if tensor.is_floating_point() else -1
+        self.tags[tensor] = Tag((self._axes[span],), all_paths=paths)
+
+    def tag_copies(self, _: nn.Module, *arguments: Any) -> None:
+        """`call` may pass its own copy of the features, as when it makes a Batch beforehand."""
+        for tensor in tensors_in(arguments):
+            if self.tags[tensor] is BLANK and tensor.is_floating_point():
+                starts = {start for each, start in self.known if same_values(tensor, each)}
+                if len(starts) == 1:
+                    self.tag(tensor, starts.pop())
 
 
 def _edits(reweighings: list[tuple[Placed, Reweigh]]) -> Mapping[int, Edit]:
@@ -98,7 +104,7 @@ def _edits(reweighings: list[tuple[Placed, Reweigh]]) -> Mapping[int, Edit]:
 
 
 def _check_same_edges(trace: Trace, parts: list[Placed]) -> None:
-    now = {found.step: found for found in trace.sums}
+    now = {step: found for found in trace.sums for step in (found.step, *found.repeats)}
     for before in (part.sum for part in parts if not part.sum.on_pairs):
         name, after = before.module or "forward", now.get(before.step)
         if before.step < 0:

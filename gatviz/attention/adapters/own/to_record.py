@@ -98,10 +98,9 @@ def _values(layer: CapturedLayer, ids: Tensor) -> tuple[Tensor, Tensor]:
     part, (nodes, order) = layer.parts[0], ids.sort()
     found = part.sum
     if found.values is None or len(found.senders) != 1:
-        return nodes, torch.zeros(len(ids), 1, 1)
-    rows = torch.full((len(ids),), -1).index_put_(
-        (part.senders,), part.of_edges(found.senders[0].index.cpu())
-    )
+        return nodes, torch.zeros(len(ids), 1, 1, device="cpu")
+    rows = torch.full_like(ids, -1)
+    rows.scatter_(0, part.senders, part.of_edges(found.senders[0].index.cpu().long()))
     values = found.values.float().cpu()[rows[order]] * (rows[order] >= 0)[:, None]
     heads = found.weights.shape[1]
     return nodes, values.unflatten(1, (heads if values.shape[1] % heads == 0 else 1, -1))

@@ -90,8 +90,8 @@ def _from_arrays(
             "Arrays do not say which type each node has. Give a table with the columns of "
             "attention.to_frame(), or use gatviz.record on the model."
         )
-    ids, edges = given.ids.numpy(), given.edge_index if edge_index is None else edge_index
-    layers, notes = settled_layers(by_layer(edges, weights), told._replace(nodes=len(ids)))
+    ids, listed = given.ids.numpy(), given.edge_index if edge_index is None else edge_index
+    layers, notes = settled_layers(by_layer(listed, weights), told._replace(nodes=len(ids)))
     _check_size(_size(layers), len(ids))
     return _Placed(graphs.dataset, ids, [renumbered(each, ids) for each in layers], notes)
 

@@ -26,6 +26,7 @@ from gatviz.explorer.explorer import Explorer
 from tests.records.examples import own_model, typed_and_pooled
 
 Chem = pytest.importorskip("rdkit.Chem")
+rdDepictor = pytest.importorskip("rdkit.Chem.rdDepictor")
 STORED = Path(__file__).parents[1] / "stored" / "record1.gatviz"
 SMILES = ["C/C=C/C(=O)[O-].[Na+]", "C[C@H](N)c1cc[nH]c1", "CC=CCl", "[13CH3][CH]O"]
 
@@ -98,10 +99,14 @@ def test_every_kind_of_domain_can_be_saved():
     assert {kind.__name__ for kind in (Domain, *Domain.__subclasses__())} == set(DOMAINS)
 
 
-@pytest.mark.parametrize("smiles", SMILES)
+@pytest.mark.parametrize("smiles", [*SMILES, "N#CC(OC1OC(CO)C(O)C(O)C1O)c1ccccc1"])
 def test_a_molecule_keeps_its_order_charges_and_stereochemistry(smiles):
     molecule = Chem.MolFromSmiles(smiles)
-    assert_same(molecule, molecule_text.from_text(molecule_text.as_text(molecule)))
+    again = molecule_text.from_text(molecule_text.as_text(molecule))
+    assert_same(molecule, again)
+    for each in (molecule, again):
+        rdDepictor.Compute2DCoords(each)
+    assert_same(*(each.GetConformer().GetPositions() for each in (molecule, again)))
 
 
 def test_one_molecule_keeps_its_role_and_none_of_the_others(tmp_path):
@@ -207,7 +212,8 @@ def test_other_files_are_told_apart(tmp_path):
 
 def test_saving_needs_none_of_the_apps_libraries(tmp_path):
     script = (
-        "import sys; sys.modules.update(dict.fromkeys(['rdkit', 'networkx', 'streamlit', 'plotly']))\n"
+        "import sys\n"
+        "sys.modules.update(dict.fromkeys(['rdkit', 'networkx', 'streamlit', 'plotly']))\n"
         "import gatviz; gatviz.from_weights([[0, 1], [0, 1]], [1.0, 1.0]).save(sys.argv[1])"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "run"], check=True)

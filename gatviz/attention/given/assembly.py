@@ -60,7 +60,7 @@ def layer_attention(layer: GivenLayer, graph: Graph, nodes: np.ndarray) -> Layer
     for array in arrays.values():
         if array is not None:
             array.flags.writeable = False
-    return LayerAttention(**arrays)  # type: ignore[arg-type]
+    return LayerAttention(**arrays)
 
 
 def _uniform_by_relation(

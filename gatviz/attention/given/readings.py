@@ -130,8 +130,8 @@ def _dense(array: np.ndarray, edges: np.ndarray | None, nodes: int | None) -> It
 
 def _of_matrix(cube: np.ndarray, edges: np.ndarray | None) -> GivenLayer:
     """A weight that has rounded to 0 still has its edge."""
-    heard = cube.any(2)
-    there = heard.any(1)
+    heard = cube.max(2) > 0
+    there = heard.max(1)
     pairs, graph = there[:, None] & there, np.eye(len(cube), dtype=bool)
     if edges is not None:
         graph[edges[1], edges[0]] = True

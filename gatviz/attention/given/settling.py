@@ -44,7 +44,7 @@ def _direction(reading: Reading) -> object:
 
 
 def _unsettled(index: int, readings: list[Reading]) -> GatvizError:
-    choices = {
+    choices: dict[str, dict[Any, None]] = {
         "flow": dict.fromkeys(each.flow for each in readings if each.flow),
         "axes": dict.fromkeys(each.axes for each in readings),
     }

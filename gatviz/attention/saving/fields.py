@@ -49,7 +49,7 @@ class RecordWriter:
             array = value.numpy(force=True) if isinstance(value, Tensor) else value
             return asdict(self.packer.array(array))
         if is_dataclass(value) or hasattr(value, "_fields"):
-            kind = type(value)
+            kind: Any = type(value)
             stored = {k: self.write(h, getattr(value, k)) for k, h in stored_hints(kind).items()}
             return {"kind": kind.__name__, "fields": stored} if hint is Domain else stored
         if isinstance(value, Mapping):

@@ -28,6 +28,7 @@ _CENTRES = ("CHI_TETRAHEDRAL_CW", "CHI_TETRAHEDRAL_CCW")
 class Stereo:
     centres: list[tuple[int, str]]  # an atom and its chirality
     bonds: list[tuple[int, str, list[int]]]  # a bond, its kind, and the atoms that this refers to
+    ranked: bool = False  # whether its atoms have CIP ranks, by which RDKit orders a drawing
 
 
 def as_text(molecule: Chem.Mol) -> str:
@@ -40,6 +41,7 @@ def as_text(molecule: Chem.Mol) -> str:
             for bond in molecule.GetBonds()
             if bond.GetStereo() != Chem.BondStereo.STEREONONE
         ],
+        bool(molecule.GetAtomWithIdx(0).HasProp("_CIPRank")),
     )
     plain = Chem.Mol(molecule, quickCopy=True)
     Chem.RemoveStereochemistry(plain)
@@ -75,4 +77,4 @@ def _set_stereo(molecule: Chem.Mol, stereo: Stereo) -> None:
             bond.SetStereoAtoms(*atoms)
         bond.SetStereo(Chem.BondStereo.names[kind])
     Chem.SetDoubleBondNeighborDirections(molecule)
-    Chem.AssignStereochemistry(molecule, force=True)
+    Chem.AssignStereochemistry(molecule, force=True, flagPossibleStereoCenters=stereo.ranked)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from gatviz.analysis.statistics.flow import why_no_flow
 from gatviz.attention.adapters.adapter import Ability, Adapter
 from gatviz.core.errors import GatvizError, check_index, look_up
 from gatviz.core.interventions import Change, check_changes
@@ -14,16 +15,18 @@ from gatviz.scene.options import check_scale
 
 def checked_view(adapter: Adapter, state: ViewState) -> ViewState:
     """The same view, with a node's name turned into its number."""
-    naming, config = Naming(adapter.data, state.graph or 0), adapter.config
+    naming, config = Naming(adapter.data, graph_of(adapter, state)), adapter.config
     heads = config.heads
     if not heads or (state.layer is not None and state.layer not in range(len(heads))):
-        heads += tuple(step.weights.shape[1] for step in adapter.run(state.graph or 0).pooling)
+        heads += tuple(
+            step.weights.shape[1] for step in adapter.run(graph_of(adapter, state)).pooling
+        )
     if state.layer is not None:
         heads = (heads[check_index(state.layer, len(heads), "layer")],)
     if state.head not in (None, MEAN, OVERLAY):
         check_index(state.head, max(heads), "head")
-    if state.right == "flow" and config.why_no_flow:
-        raise GatvizError(f"Flow is unavailable, since {config.why_no_flow}.")
+    if state.right == "flow" and "flow" not in comparisons(adapter):
+        raise GatvizError(why_no_flow(adapter.run(graph_of(adapter, state))))
     if state.right is not None:
         look_up(dict.fromkeys(comparisons(adapter)), state.right, "comparison")
     check_scale(state.hops, state.magnify)
@@ -37,6 +40,10 @@ def checked_view(adapter: Adapter, state: ViewState) -> ViewState:
         adapter.require(Ability.STEPS)
         check_changes((Change.switch_off(*state.steps),), 0, config.heads)
     return state if state.node is None else replace(state, node=naming.find(state.node))
+
+
+def graph_of(adapter: Adapter, state: ViewState) -> int:
+    return adapter.first_graph if state.graph is None else state.graph
 
 
 def comparisons(adapter: Adapter) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gatviz.analysis.attribution.contributions import contributions_to
+from gatviz.analysis.statistics.flow import why_no_flow
 from gatviz.attention.adapters.adapter import Ability, LiveAttention, adapter_of, rerun
 from gatviz.attention.contributions import Contributions
 from gatviz.attention.record import Attention
@@ -50,8 +51,8 @@ def draw(
     focus = focus_of(attention, node)
     adapter = attention.adapter if isinstance(attention, LiveAttention) else None
     offered, asked = kinds_of_change(adapter), str(beside).lower()
-    if (cause := attention.config.why_no_flow or "it has no layers" * (not attention.layers)) and asked == "flow":
-        raise GatvizError(f"Flow is unavailable, since {cause}.")
+    if (cause := why_no_flow(attention)) and asked == "flow":
+        raise GatvizError(cause)
     contributions, remarks = _explained(attention, focus, output, asked == "contribution")
     if remarks and asked == "contribution":
         beside = None

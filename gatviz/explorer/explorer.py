@@ -12,7 +12,7 @@ from gatviz.analysis.showcase import showcase_node
 from gatviz.attention.adapters.adapter import Adapter
 from gatviz.core.errors import GatvizError
 from gatviz.core.interventions import Change
-from gatviz.explorer.checks import checked_view, comparisons
+from gatviz.explorer.checks import checked_view, comparisons, graph_of
 from gatviz.explorer.draw import draw
 from gatviz.explorer.link import Link, Stale, read_link, write_link
 from gatviz.explorer.view_state import ViewState
@@ -121,7 +121,9 @@ class Explorer:
 
     def _show(self, state: ViewState) -> Figure:
         if state.node is None:
-            state = replace(state, node=showcase_node(self.main, self.twin, state.graph or 0))
+            state = replace(
+                state, node=showcase_node(self.main, self.twin, graph_of(self.main, state))
+            )
         if self._drawn is None or self._drawn[0] != state:
             self._drawn = state, self._draw(state)
         self.state, figure = self._drawn
@@ -129,7 +131,7 @@ class Explorer:
 
     def _draw(self, state: ViewState) -> Figure:
         assert state.node is not None
-        node, graph = state.node, state.graph or 0
+        node, graph = state.node, graph_of(self.main, state)
         # After changes, the model as it was before them stands in the others' place.
         twin, other = (None, None) if state.changes else (self.twin, self.other)
         return draw(

@@ -48,12 +48,12 @@ class AlignedEdges:
         pairs = _joined(self._pair(layer.senders, layer.receivers) for layer in own)
         relations = _joined(map(_relations, own))
         self._slots = int(relations.max(initial=-1)) + 2
-        named = np.unique((pairs * self._slots + relations)[relations >= 0]) // self._slots
+        known = relations >= 0
+        named = np.unique(pairs[known] * self._slots + relations[known]) // self._slots
         self._parallel = named[1:][np.diff(named) == 0]
         keys = _joined(map(self._keys_of, own))
         self._keys, first = np.unique(keys, return_index=True)
         self._pairs, self.relations = pairs[first], relations[first]
-        known = relations >= 0
         self.relations[np.searchsorted(self._keys, keys[known])] = relations[known]
         self.receivers, self.senders = np.divmod(self._pairs, self._size)
         self.origin = _joined(layer.origin for layer in own)[first]
@@ -94,8 +94,11 @@ class AlignedEdges:
         return found
 
     def weighting(self, weights: np.ndarray, even: np.ndarray | None = None) -> Weighting:
-        counted = np.where(np.isnan(weights), np.nan, 1) if even is None else even
-        return Weighting(weights, self._shares(weights), self._shares(counted), even)
+        if even is not None:
+            return Weighting(weights, self._shares(weights), self._shares(even), even)
+        counts = np.add.reduceat(~np.isnan(weights), self._starts, dtype=int)
+        uniform = (1 / np.maximum(counts, 1)).repeat(self._degrees)
+        return Weighting(weights, self._shares(weights), uniform)
 
     def find(self, senders: np.ndarray | int, receivers: np.ndarray | int) -> np.ndarray:
         """The places of these pairs' first edges, or -1."""
@@ -106,6 +109,8 @@ class AlignedEdges:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Which pair each edge is of, and its place. A pair with no edge gets one -1."""
         firsts = self.find(senders, receivers)
+        if not len(self._parallel):
+            return np.arange(len(firsts)), firsts
         lasts = np.searchsorted(self._pairs, self._pair(senders, receivers), "right")
         counts = np.where(firsts < 0, 1, lasts - firsts)
         pairs = np.arange(len(firsts)).repeat(counts)
@@ -120,7 +125,9 @@ class AlignedEdges:
 
     def relation(self, place: int) -> str:
         """Its name; empty if the edge has none."""
-        index = int(self.relations[place]) if place >= 0 else -1
+        if self._slots == 1 or place < 0:
+            return ""
+        index = int(self.relations[place])
         names = self.attention.data.domain.relation_names
         return "" if index < 0 else names[index] if index < len(names) else f"relation {index}"
 

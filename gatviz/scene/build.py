@@ -124,6 +124,7 @@ def build_scene(
         beside=beside,
         steps=steps,
         offers_steps=offers_steps,
+        offers_undo=bool(offered),
         legends={
             "ratio": scales.ratio_legend(magnify),
             "difference": scales.difference_legend(magnify),

@@ -3,12 +3,12 @@
 import numpy as np
 
 from gatviz.attention.record import Attention
-from gatviz.core.wording import counted, listed
+from gatviz.core.wording import counted
 from gatviz.data.naming import Naming
 from gatviz.scene.layout.geometry import Layout
 from gatviz.scene.types import Row, Tips
 
-MAX_RELATIONS = 8
+MAX_RELATIONS, MAX_SENDERS = 8, 6
 TIPS = Tips(
     edge="{receiver} hears {sender}: {value}",
     loop="{receiver} hears itself: {value}",
@@ -49,9 +49,14 @@ def relations(rows: list[Row]) -> list[str]:
     for row in rows:
         if "relation" in row:
             senders.setdefault(row["relation"], []).append(row["name"])
-    parts = [f"{relation} ({listed(names, 5)})" for relation, names in senders.items()]
+    parts = [f"{relation} ({_some(names)})" for relation, names in senders.items()]
     told = "; ".join(parts[:MAX_RELATIONS]) + "; …" * (len(parts) > MAX_RELATIONS)
     return [f"It hears along {counted(len(parts), 'relation')}: {told}."] if parts else []
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - MAX_SENDERS
+    return ", ".join(names[:MAX_SENDERS]) + f" and {more:,} more" * (more > 0)
 
 
 def warning(attention: Attention) -> str:

@@ -17,7 +17,8 @@ from gatviz.scene.number_formats import NumberFormats, weight_text
 from gatviz.scene.styles import scales
 from gatviz.scene.styles.captions import flatness_text
 from gatviz.scene.styles.discs import disc_style, discs
-from gatviz.scene.types import Drawing, GridRow, Heading, Overview, PanelStyle, Row, View
+from gatviz.scene.styles.marks import OVERVIEW_MARKS
+from gatviz.scene.types import Drawing, GridRow, Heading, Node, Overview, PanelStyle, Row, View
 
 MAX_DRAWN, MAX_NAMED, MAX_LISTED = 100, 20, 5000
 UNIFORM = "Uniform"
@@ -63,20 +64,23 @@ class PoolingGrid:
         naming, drawing = self.attention.naming, self.drawing
         groups = table.class_groups(naming, self.listed.tolist())
         unnamed = len(self.drawn) > MAX_NAMED
-        nodes = [node | {"label_at": None} if unnamed else node for node in drawing["nodes"]]
+        nodes: list[Node] = [
+            {**node, "label_at": None} if unnamed else node for node in drawing["nodes"]
+        ]
         return Overview(
             extent=drawing["extent"],
             backdrop=drawing["backdrop"],
             backdrop_size=drawing["backdrop_size"],
             guides=drawing["guides"],
             focus_circled=False,
-            nodes=nodes,  # type: ignore[typeddict-item]
+            nodes=nodes,
             edges=[],
             title=f"The whole {naming.domain.graph_noun}",
             guide=(
                 f"Here the model sums up all the {naming.noun}s in one vector, and attention "
                 "decides how much each counts. Larger and more orange counts more."
             ),
+            marks=OVERVIEW_MARKS,
             key=disc_key(naming.noun, groups),
             rows=[
                 Row(
@@ -151,8 +155,9 @@ class PoolingGrid:
         one, title = _of_head(step, head), _step_title(record, index)
         total, nodes = float(one.weights.sum()), counted(len(one.nodes), record.naming.noun)
         who = "a virtual node" if _is_virtual(record, step) else "pooling"
-        caption = f"The weights that {who} gives the {nodes}"
-        caption += "." if abs(total - 1) < 1e-3 else f" sum to {total:.2f}; colours show shares."
+        caption = f"The weights that {who} gives the {nodes}."
+        if abs(total - 1) > 1e-3:
+            caption = f"{who.capitalize()} gives the {nodes} {total:.2f}; colours show shares."
         subtitle = f"{title}{f' ({step.name})' * bool(step.name)}, {head_text(head)}"
         caption += f"\n{flatness_text(_moved(one), record.naming.noun)}"
         return self._keep(f"{name}/{title}/{head}", one, name, subtitle, caption)
@@ -164,7 +169,7 @@ class PoolingGrid:
             caption += f" Hidden: {hidden:,} with {share_text(max(1 - shares.sum(), 0))}."
         ratios, decimals = (
             shares * len(one.nodes),
-            max(2, math.ceil(math.log10(len(one.nodes) * 3))),
+            max(2, math.ceil(math.log10(len(one.nodes) * 10))),
         )
         spots = discs(
             nodes,

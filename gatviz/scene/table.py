@@ -22,9 +22,11 @@ class Listing:
         self._firsts = np.diff(self._owners, prepend=-1) > 0
         # The reverse is the edge of the same relation; failing that, all the pair's edges.
         rows, places = edges.find_all(focus, self.nodes)
-        same = take(edges.relations, places) == take(edges.relations, self.inward)[rows]
-        kept = same | ~np.isin(rows, rows[same])
-        self._outward, self._starts = places[kept], np.unique(rows[kept], return_index=True)[1]
+        if len(rows) > len(self.nodes):
+            same = take(edges.relations, places) == take(edges.relations, self.inward)[rows]
+            kept = same | ~np.isin(rows, rows[same])
+            rows, places = rows[kept], places[kept]
+        self._outward, self._starts = places, np.flatnonzero(np.diff(rows, prepend=-1))
 
     def reverse(self, weights: np.ndarray) -> np.ndarray:
         return np.add.reduceat(take(weights, self._outward), self._starts)

@@ -231,6 +231,7 @@ class Overview(Drawing):
 
     title: str
     guide: str  # how to read the picture, for a newcomer
+    marks: Marks
     key: list[KeyItem]
     rows: list[Row]
     groups: list[Group]
@@ -251,7 +252,6 @@ class Scene(Overview):
     arrow: str  # SVG path of the unit arrow: tail at x = 0, tip at x = 1, and 1 across
     ring_width: float  # what a self-loop's width is multiplied by
     colours: list[str]
-    marks: Marks
     tips: Tips
     styles: dict[str, PanelStyle]
     views: list[View]
@@ -259,6 +259,7 @@ class Scene(Overview):
     beside: str | None  # the comparison that opens, if not the first
     steps: Steps | None
     offers_steps: bool
+    offers_undo: bool
     legends: dict[str, Legend]
     number_texts: dict[str, NumberTexts]  # by format
     prediction_cards: list[PredictionCard]

@@ -13,7 +13,7 @@ from torch_geometric.datasets import KarateClub
 from torch_geometric.nn.models import GAT
 
 import gatviz
-from gatviz.attention.adapters.adapter import Adapter
+from gatviz.attention.adapters.record_adapter import RecordAdapter
 from gatviz.attention.recording import adapter_for
 from gatviz.core.interventions import as_changes
 from gatviz.explorer.explorer import Explorer
@@ -122,29 +122,20 @@ def test_an_export_is_of_the_browsers_view(karate, adapter):
     assert pair.reply({"export": "csv", "layer": 0, "head": 0, "beside": "GAT"})["file"]
 
 
-class Recorded(Adapter):
-    """It has one record, and can do nothing else."""
-
-    abilities, config = frozenset(), None
-
-    def __init__(self, attention):
-        self.data, self.config = attention.data, attention.config
-        self.attention = replace(attention, adapter=self)
-
-    def run(self, graph=0, nodes=None, changes=()):
-        if changes:
-            raise gatviz.GatvizError("A record cannot be changed.")
-        return self.attention
-
-
-def own_model(_):
+def own_model():
     torch.manual_seed(0)
     return adapter_for(GAT(34, 8, 2, 4, heads=2).eval(), KarateClub()[0])
 
 
-@pytest.mark.parametrize("make", [own_model, lambda karate: Recorded(karate.main.run())])
-def test_any_adapter_is_explored_as_far_as_it_can_be(karate, make):
-    explorer = Explorer(make(karate))
+def test_a_users_model_lacks_only_the_steps():
+    explorer = Explorer(own_model())
+    link = {"node": "4", "changes": "head.0.1", "steps": "0.0", "right": "contribution"}
+    assert [each.name for each in explorer.follow_link(link)] == ["steps"]
+    assert explorer.figure().scene["beside"] == "Contribution"
+
+
+def test_a_record_is_explored_as_far_as_it_can_be(karate):
+    explorer = Explorer(RecordAdapter(karate.main.run()))
     assert explorer.figure().scene["focus"] == explorer.state.node
     link = {"node": "4", "changes": "head.0.1", "steps": "0.0", "right": "contribution"}
     assert {each.name for each in explorer.follow_link(link)} == {"change", "steps", "right"}

@@ -23,9 +23,13 @@ def test_the_app_and_the_command_line_find_the_same_twin(name, twin):
     assert twin_of(entries[name], shipped_entries()) == entries.get(twin)
 
 
+def with_card(entry, **fields):
+    return replace(entry, header=(entry.config, replace(entry.card, **fields)))
+
+
 def test_another_split_has_no_twin_and_another_seed_is_alike():
     entry = shipped_entries()[0]
-    resplit = replace(entry, card=replace(entry.card, split="random"))
+    resplit = with_card(entry, split="random")
     assert twin_of(resplit, shipped_entries()) is None
     assert not differ_only_in_seed(entry, resplit)
-    assert differ_only_in_seed(entry, replace(entry, card=replace(entry.card, seed=99)))
+    assert differ_only_in_seed(entry, with_card(entry, seed=99))

@@ -25,8 +25,11 @@ export class HeadGrid {
   build(scene) {
     const columns = [...new Set(scene.views.map((view) => view.head))];
     columns.sort((a, b) => (typeof a === "string") - (typeof b === "string"));
+    // With one head in each, named layers stand side by side, and leave the room to the picture.
+    this.flat = columns.length === 1 && scene.grid_rows.some(({ name }) => name);
+    this.element.classList.toggle("flat", this.flat);
     const at = (element, row, column) => {
-      element.style.gridArea = `${row + 2} / ${column + 2}`;
+      element.style.gridArea = this.flat ? `${column + 2} / ${row + 1}` : `${row + 2} / ${column + 2}`;
       return element;
     };
     this.buttons = scene.views.map((view, index) => {
@@ -37,9 +40,12 @@ export class HeadGrid {
     });
     const label = ({ title, name }) => el("span", "axis", [title, name ? el("small", "", el("bdi", "", name), { title: name }) : null]);
     const help = "A head is one independent set of weights. Arrow keys step through them.";
-    this.element.replaceChildren(
+    const top = [
       at(el("span", "axis term", "Head", { title: help }), -1, -1),
       ...columns.map((head, column) => at(el("span", "axis column", String(head)), -1, column)),
+    ];
+    this.element.replaceChildren(
+      ...(this.flat ? [] : top),
       ...scene.grid_rows.map((row, layer) => at(label(row), layer, -1)),
       ...this.buttons,
     );
@@ -74,7 +80,9 @@ function overviewThumbnail(canvas, scene, view) {
 function thumbnail(canvas, scene, view, theme) {
   const shown = (edge) => edge.role === "in";
   const [x, y] = scene.nodes.find((node) => node.id === scene.focus).at;
-  const reach = scene.edges.filter(shown).map(({ tail }) => Math.hypot(tail[0] - x, tail[1] - y));
+  // A layer along edges is not shrunk to the reach of one over all pairs.
+  const { values } = scene.styles[view.left];
+  const reach = scene.edges.filter((edge, index) => shown(edge) && !(edge.note && values[index] === null)).map(({ tail }) => Math.hypot(tail[0] - x, tail[1] - y));
   const scale = (SIZE / 2 - 3) / Math.max(...reach, 44);
   const context = sharpContext(canvas, SIZE, SIZE);
   context.translate(SIZE / 2, SIZE / 2);

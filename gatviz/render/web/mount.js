@@ -74,7 +74,6 @@ class View {
     this.element.classList.toggle("brief", Boolean(brief));
     this.element.classList.toggle("cut", scene.cut);
     this.element.classList.toggle("classless", !scene.groups.length && !scene.headings.relation);
-    this.element.style.setProperty("--layers", Math.max(scene.views.at(-1).layer + 1, 2));
     const style = getComputedStyle(this.element);
     const theme = { ink: style.color, paper: style.getPropertyValue("--paper"), font: style.fontFamily };
     this.theme = theme;
@@ -90,6 +89,7 @@ class View {
     this.outputs.replaceChildren(...scene.outputs.map((name) => el("option", "", `To ${name}`)));
     this.outputs.selectedIndex = scene.output;
     this.heads.show(scene, theme);
+    this.element.style.setProperty("--layers", this.heads.flat ? 2 : Math.max(scene.grid_rows.length, 2));
     this.choose(this.chosen);
     this.element.dataset.focus = scene.focus;
   }

@@ -18,7 +18,7 @@ export class WhatIf {
   show(scene) {
     this.stack.replaceChildren(
       ...scene.changes.map(({ change, text }) =>
-        el("span", "chip", [text, this.act ? button("", "×", () => this.act({ undo: change }), { "aria-label": `Undo: ${text}`, title: "Undo" }) : null]),
+        el("span", "chip", [text, this.act && scene.offers_undo ? button("", "×", () => this.act({ undo: change }), { "aria-label": `Undo: ${text}`, title: "Undo" }) : null]),
       ),
     );
   }

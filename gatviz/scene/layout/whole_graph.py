@@ -7,22 +7,23 @@ from gatviz.scene.layout.geometry import point
 from gatviz.scene.layout.rings import drawn_node
 from gatviz.scene.types import Drawing
 
-EDGE, MARGIN, NODE_SIZE = 84.0, 48.0, 7.0
+EDGE, MARGIN, NODE_SIZE = 84.0, 48.0, 6.0
 MIN_EXTENT = (390.0, 290.0)
 SWEEPS = 120
+LEAST_GAP = 0.8  # in edges
 
 
 def whole_graph_drawing(attention: Attention, nodes: np.ndarray) -> Drawing:
     """These nodes, which are sorted, and a line for each edge between them."""
     pairs = _edges_among(attention, nodes)
-    places = _upright(_least_stress(_distances(pairs, len(nodes)))) * EDGE
+    places = _upright(_apart(_least_stress(_distances(pairs, len(nodes))))) * EDGE
     reach = (np.abs(places.real).max(), np.abs(places.imag).max())
     drawn = [
         drawn_node(attention.naming, node, at, NODE_SIZE, named=False)
         for node, at in zip(nodes.tolist(), places, strict=True)
     ]
     for node, at in zip(drawn, places, strict=True):
-        node["label_at"] = point(at - 19j)
+        node["label_at"] = point(at - 35j)
     return Drawing(
         extent=[
             round(float(max(2 * (half + MARGIN), least)), 1)
@@ -71,9 +72,16 @@ def _least_stress(distances: np.ndarray) -> np.ndarray:
     for _ in range(SWEEPS):
         gaps = places[:, None] - places
         places = inverse @ (weights * distances * gaps / np.abs(gaps).clip(1e-9)).sum(1)
-    # A dense graph has many nodes within a few hops, and they need room.
-    gaps = np.abs(places[:, None] - places) + np.eye(count)
-    return np.asarray(places * max(1, 0.75 / np.median(gaps.min(1))))
+    return np.asarray(places)
+
+
+def _apart(places: np.ndarray) -> np.ndarray:
+    """A dense graph has many nodes within a few hops, and their discs need room."""
+    for _ in range(SWEEPS):
+        gaps = places[:, None] - places
+        sizes = np.abs(gaps).clip(1e-9)
+        places = places + (gaps / sizes * (LEAST_GAP - sizes).clip(0)).sum(1) / 3
+    return places
 
 
 def _upright(places: np.ndarray) -> np.ndarray:

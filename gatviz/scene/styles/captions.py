@@ -34,7 +34,9 @@ def weights_text(
         return _within_groups(record, edges.relations[heard], even, total, moved)
     if abs(total - 1) > 1e-3:
         changed = f"Changed after the softmax, they sum to {total:.2f}; colours show shares."
-        return raw if record.changes else changed
+        # Only in a model that was watched is it known that there was a softmax.
+        watched = any(layer.name for layer in record.layers)
+        return changed if watched and not record.changes else raw
     return flatness_text(moved) if len(heard) > 1 else "With one sender there is nothing to choose."
 
 
@@ -51,7 +53,7 @@ def _within_groups(
             f"The softmax did not run over just these edges, so they sum to {total:.2f}.\n"
             "Colours show the ratio to uniform in each edge's own group."
         )
-    lead = f"Each of its {groups:.0f} relations has its own softmax, and its own uniform."
+    lead = f"Softmax and uniform are within each of {groups:.0f} relations."
     if abs(total - groups) > 1e-3 * groups:
         cause = "With the changes made," if record.changes else "Changed after the softmax,"
         return f"{lead}\n{cause} they sum to {total:.2f}."

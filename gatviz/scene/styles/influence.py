@@ -29,9 +29,8 @@ def contribution(
     target = task.level.target(listing.focus)
     limit = _limit(contributions)
     # A pair's first edge stands for all its relations.
-    first = edges.find(edges.senders, edges.receivers) == np.arange(len(edges))
-    along = first & (edges.receivers == target)
-    on_edges = np.where(along, _amounts(contributions, edges.senders), np.nan)
+    senders, on_edges = edges.senders[edges.receivers == target], np.full(len(edges), np.nan)
+    on_edges[edges.find(senders, listing.focus)] = _amounts(contributions, senders)
     total, what = contributions.amounts.sum(), task.outputs[contributions.output]
     caption = (
         f"{styler.layout.contributors} {contribution_text(total)}, "

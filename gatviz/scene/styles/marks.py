@@ -108,3 +108,5 @@ MARKS = Marks(
         "star": Shape(scale=1, corners=_corners(10, -1 / 4, 1.2, 0.54)),
     },
 )
+# With no arrows over them, the hairlines are the graph's edges.
+OVERVIEW_MARKS: Marks = {**MARKS, "guide": Stroke(width=1.6, opacity=0.26, dashes=[])}

@@ -94,7 +94,7 @@ class Styler:
         ratios[rows, np.searchsorted(nodes, self.edges.senders[known])] = weighting.ratios[known]
         colours = scales.ratio_colours(ratios, self.magnify).astype(np.uint8)
         sums = np.bincount(rows, weighting.weights[known])[rows]
-        whole = ", and sums to 1" * np.allclose(sums, 1, atol=1e-3)
+        whole = ", and sums to 1" * bool((abs(sums - 1) < 1e-3).all())
         caption = f"Each row is a receiver{whole}. Dots mark real edges."
         style = self._style("Matrix", subtitle, caption, "ratio", [], weighting.weights)
         return style | {"cells": base64.b64encode(colours.tobytes()).decode()}

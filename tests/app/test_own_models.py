@@ -1,6 +1,7 @@
 """Records, live models, and models whose data is a user's own files."""
 
 import os
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -45,7 +46,7 @@ def test_an_uploaded_record_is_its_visitors_until_removed(explore, app, browser,
     expect(page.get_by_role("alert")).to_contain_text("half.gatviz is cut off")
     drop(page, saved)
     expect(page.get_by_text("This is a saved record")).to_be_visible()
-    settle(page)
+    expect(page).to_have_url(re.compile("data=upload-"))
     page.reload()
     expect(menu(page, "Data set")).to_have_value("**a**.gatviz")
     enter(page, "Go to node", "33")
@@ -114,7 +115,7 @@ def test_a_model_asks_for_its_files_and_opens_on_them(page, app, tmp_path):
     drop(page, tmp_path / "people.csv", 1)
     page.get_by_role("button", name="Explore GAT").click()
     expect(page.get_by_text("people.csv, the data that it was trained on")).to_be_visible()
-    settle(page)
+    expect(page).to_have_url(re.compile("data=own-"))
     page.reload()
     enter(page, "Go to node", "n7")
     sure = gatviz.record(model, data).prediction[7].max()

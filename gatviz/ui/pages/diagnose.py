@@ -197,5 +197,5 @@ def _explanations(study: Study) -> None:
         f"For {table.examples[0]} test predictions, {what} was removed in turn. Agreement is the "
         "rank correlation of a method's numbers with the size of that effect, with its 95% "
         "interval. The controls use uniform weights, or "
-        f"chance.{truth * bool(table.auroc.notna().any())}"
+        f"chance.{truth * bool(table.auroc.notna().any())} {plain(table.attrs.get('note', ''))}"
     )

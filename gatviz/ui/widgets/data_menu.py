@@ -44,6 +44,8 @@ def pick_dataset(
         for name, row in rows.items()
     }
     options = {**(first or {}), **titles, **own}
+    if (kept := st.session_state.get(f"{page}.dataset")) and kept not in options:
+        st.toast("What you had open has been removed, so a default is shown.", duration="long")
     name: str = controls.select("Data set", options, f"{page}.dataset", "data", width=215)
     address_bar.note("data", name)
     if name in own:
@@ -72,7 +74,7 @@ def pick_source(page: str, levels: tuple[Level, ...]) -> tuple[str, Exhibit | En
         del st.session_state[f"{page}.dataset"]
         go_to_train(OWN)
     if name in uploads:
-        record_upload.show_removal(page, uploads[name], RECORD)
+        record_upload.show_removal(uploads[name], RECORD)
     return name, hosted.get(name) or uploads.get(name) or subjects.get(name)
 
 
@@ -81,7 +83,7 @@ def open_source(page: str, name: str, origin: Exhibit | Entry | None) -> Source:
     # Reserved, because the picture is rebuilt whenever something appears above it.
     with st.container():
         if name == RECORD:
-            record_upload.show_record_upload(page)
+            record_upload.show_record_upload()
             address_bar.stop()
         if isinstance(origin, Exhibit):
             return Source(name, origin, resources.dataset(origin), origin.models())

@@ -24,6 +24,9 @@ class Choice:
 
 
 def pick_model(page: str, models: Sequence[ModelSource], width: int = 170) -> ModelSource:
+    if len(models) == 1 and models[0].scorer is None:
+        # There is nothing to choose or explain, and a phone has no room to spare.
+        return models[0]
     by_key = {entry.key: entry for entry in models}
     if asked := address_bar.take_one_of("model", by_key):
         st.session_state.update({f"{page}.recipe": by_key[asked].recipe, f"{page}.model": asked})

@@ -10,6 +10,7 @@ from gatviz.core.errors import GatvizError
 from gatviz.core.progress import Progress
 from gatviz.core.wording import number_text
 from gatviz.data.dataset import Dataset
+from gatviz.data.naming import Naming
 from gatviz.ui.widgets import controls
 from gatviz.ui.widgets.model_menu import Choice
 from gatviz.ui.widgets.plain_text import plain
@@ -41,6 +42,14 @@ def _result(what: Hashable, data: Dataset, doing: str, work: Callable[[Progress]
     return background_result(key, doing, work, private=data.file is not None)
 
 
+def _place(data: Dataset, row: Any) -> tuple[int, int]:
+    """A row's graph and node. Tables count a node that has a type within that type."""
+    graph, node = int(row["graph"]), int(row["node"])
+    if kind := row.get("node_type"):
+        node = Naming(data, graph).find((kind, node))
+    return graph, node
+
+
 def _lists(choice: Choice, data: Dataset, go: Open) -> None:
     from gatviz.analysis.statistics.finder import LISTS
 
@@ -66,7 +75,7 @@ def _lists(choice: Choice, data: Dataset, go: Open) -> None:
                 key=f"find.{row.Index}",
                 type="tertiary",
                 on_click=go,
-                args=["Find", row.graph, row.node],
+                args=["Find", *_place(data, found.loc[row.Index])],
                 kwargs={"layer": row.layer, "head": "all" if name == "disagreement" else row.head},
             )
 
@@ -97,7 +106,7 @@ def _map(choice: Choice, data: Dataset, go: Open) -> None:
     def pick() -> None:
         for point in st.session_state["map.chart"].selection.points[:1]:
             if (row := point.get("customdata")) in points.index:
-                go("Map", int(points.graph[row]), int(points.node[row]))
+                go("Map", *_place(data, points.loc[row]))
 
     controls.chart(
         map_chart(points, colour, data.domain.kind_order(choice.model.adapter(data).config.task)),

@@ -9,16 +9,17 @@ from gatviz.ui.server.model_library import visitor_store
 from gatviz.ui.widgets.navigation import go_to
 from gatviz.ui.widgets.plain_text import plain
 
+_MENUS = ("explore.dataset", "diagnose.dataset")
 _HOW_TO_SAVE = """attention = gatviz.record(model, data)  # or gatviz.survey
 attention.save("run.gatviz")"""
 
 
-def show_record_upload(page: str) -> None:
+def show_record_upload() -> None:
     def keep() -> None:
         st.session_state.pop("record.problem", None)
         if file := st.session_state["record.file"]:
             try:
-                _keep(page, file.name, file.getvalue())
+                _keep(file.name, file.getvalue())
             except GatvizError as error:
                 st.session_state["record.problem"] = str(error)
 
@@ -40,22 +41,25 @@ def is_record(name: str) -> bool:
 
 def open_record(name: str, content: bytes) -> None:
     """For a record that was dropped where other files go."""
-    _keep("explore", name, content)
+    _keep(name, content)
     go_to("explore")
 
 
-def show_removal(page: str, exhibit: Exhibit, instead: str) -> None:
+def show_removal(exhibit: Exhibit, instead: str) -> None:
     """The key is the record's own, so that a double click cannot remove a second one."""
 
     def remove() -> None:
         assert exhibit.folder
         visitor_store().remove_record(exhibit.folder.name)
-        st.session_state[f"{page}.dataset"] = instead
-        st.session_state.pop("last.seen", None)
+        state = st.session_state
+        state.update({menu: instead for menu in _MENUS if state.get(menu) == exhibit.key})
+        state.pop("last.seen", None)
 
     if exhibit.folder:
         st.button("Remove", key=f"remove.{exhibit.key}", on_click=remove, help="Delete this record")
 
 
-def _keep(page: str, name: str, content: bytes) -> None:
-    st.session_state[f"{page}.dataset"] = upload_key(visitor_store().add_record(content, name))
+def _keep(name: str, content: bytes) -> None:
+    key = upload_key(visitor_store().add_record(content, name))
+    st.session_state.update(dict.fromkeys(_MENUS, key))
+    st.session_state.pop("last.seen", None)

@@ -84,5 +84,8 @@ def _joined_layer(layers: Sequence[LayerAttention], starts: Sequence[int]) -> La
         values=stacked("values") if alike else np.zeros((len(nodes), 1, 1), np.float32),
         uniform=np.concatenate([layer.uniform_weights for layer in layers]) if grouped else None,
         relations=None if any(each.relations is None for each in layers) else stacked("relations"),
-        **{name: stacked(name) for name in ("scores", "weights", "gcn", "origin")},
+        scores=stacked("scores"),
+        weights=stacked("weights"),
+        gcn=stacked("gcn"),
+        origin=stacked("origin"),
     )

@@ -1,6 +1,7 @@
 """The public `record` and `survey`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -108,11 +109,18 @@ def adapter_for(
             f"model must be a gatviz model or a torch module, not {described(model)}. "
             "Get one from gatviz.load_model or gatviz.train."
         )
+    _check_names(node_names)
     if not isinstance(model, Model):
         return TorchAdapter(model, data, calling, returns, node_names, class_names)
     dataset = as_dataset(data)
-    given = {"returns": returns, "class_names": class_names}
+    given: dict[str, Any] = {"returns": returns, "class_names": class_names}
     given |= {"call": calling.call, "args": calling.args, **calling.kwargs} if calling else {}
     if unused := [name for name, value in given.items() if value is not None]:
         raise GatvizError(f"A gatviz model takes no argument {unused[0]!r}.")
     return GatvizAdapter(model, with_node_names(dataset, node_names))
+
+
+def _check_names(names: Any) -> None:
+    given = names.values() if isinstance(names, Mapping) else ()
+    if getattr(names, "ndim", 1) == 0 or not all(isinstance(n, Sized | Number) for n in given):
+        raise GatvizError(f"node_names must be a list or a dict of names, not {described(names)}.")

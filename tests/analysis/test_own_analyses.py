@@ -124,11 +124,11 @@ def test_heads_are_switched_off_in_batches_only_where_that_is_right(name, batche
     model = Mixes(a=G.GATConv(9, 1, 2, concat=False)) if name == "mixes" else zoo.ZOO[name]()[0]
     record = gatviz.survey(model, zoo.molecules()[1:5])
     heads, found = record.config.every_head, list(record.adapter.without_each_head(record))
-    for place in (1, -1):
+    for place in (-1, 5 % len(heads)):
         expected = rerun(record, Change.switch_off(*heads[place])).outputs
         np.testing.assert_allclose(found[place], expected, atol=1e-4)
     batch, asked = GraphBatch([record.adapter._changed(k, ()) for k in range(4)]), set()
-    batch.without_head(*heads[-1], lambda k: asked.add(k) or torch.tensor(expected[[k]]))
+    batch.without_head(*heads[place], lambda k: asked.add(k) or torch.tensor(expected[[k]]))
     assert asked == ({0, 3} if batches else {0, 1, 2, 3})
 
 

@@ -11,6 +11,7 @@ from torch_geometric.utils import degree, softmax, to_dense_adj, to_torch_csr_te
 
 import gatviz
 from gatviz import Change, GatvizError, analysis
+from gatviz.attention.adapters.masked import Case
 from tests import zoo
 
 pytest.importorskip("rdkit")
@@ -175,6 +176,17 @@ def test_uniform_is_the_model_with_no_scores(name, scorers):
     np.testing.assert_allclose(forced.outputs, flat.outputs, atol=1e-5)
     assert analysis.flatness(flat).distance.max() < 1e-6
     assert analysis.heads(flat).entropy.to_numpy() == pytest.approx(1, abs=1e-4)
+
+
+def test_a_mask_scales_its_edge_in_every_layer():
+    model, data, args = zoo.plain(zoo.Two(a=Replaced(8, 4, 3), b=Replaced(12, 4)))
+    case = Case(3, np.array([1, 7]), np.eye(4)[0])
+    (masked,) = gatviz.record(model, data).adapter.masked([case])
+    found = masked(torch.tensor([[0.5], [0.25]]))
+    senders, receivers = torch.cat([data.edge_index, torch.arange(34).repeat(2, 1)], 1)
+    scales = 1 - (receivers == 3) * (0.5 * (senders == 1) + 0.75 * (senders == 7))
+    model.a.replace = model.b.replace = lambda alpha, _: alpha * scales[:, None]
+    torch.testing.assert_close(found[0], model(*args)[3])
 
 
 def test_a_head_of_a_matrix_is_switched_off():

@@ -54,6 +54,7 @@ def things(private_home, tmp_path_factory):
         record=record,
         figure=gatviz.draw(record, 8),
         edges=edges,
+        saved=record.save(edges.with_name("run.gatviz")),
         molecule=gatviz.read("CCO"),
         esol=gatviz.load_model("esol-gatv2"),
     )
@@ -71,6 +72,12 @@ def good_call(name, t):
         "Change.parse": {"text": "node.1"},
         "load_dataset": {"name": "karate"},
         "load_model": {"name": "karate-gcn"},
+        "load_record": {"path": t.saved},
+        "from_weights": {
+            "edge_index": np.array([[0, 1], [1, 0]]),
+            "weights": [np.ones(2)],
+            "data": None,
+        },
         "predict": {"model": t.esol, "data": t.molecule},
         "read": {"source": t.edges},
         "train": {"epochs": 1},

@@ -58,7 +58,7 @@ class Prediction:
         return found | {RANDOM: np.random.default_rng(self.example).random(len(self.candidates))}
 
     def _raw(self, uniform: bool) -> np.ndarray:
-        """Summed over the layers. In a graph's prediction, pooling weighs as much as one of them."""
+        """Summed over the layers. For a graph's prediction, a pooling counts as one more."""
         total = np.zeros(len(self.candidates))
         for whole in self.attention.layers:
             layer = whole if self.node is None else whole.only(whole.receivers == self.node)

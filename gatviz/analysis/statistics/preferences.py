@@ -17,7 +17,8 @@ def class_matrix(attention: Attention) -> pd.DataFrame:
         heard, hearing = map(attention.naming.kinds, (senders, receivers))
         if heard is None or hearing is None:
             raise GatvizError("A class matrix needs nodes that have one class each.")
-        return {"receiver": hearing, "sender": np.where(senders == receivers, None, heard)}
+        heard[senders == receivers] = None
+        return {"receiver": hearing, "sender": heard}
 
     return _ratios(attention, classes)
 

@@ -149,12 +149,12 @@ class TorchAdapter(Adapter):
                 "for your own model, since it needs to know how each score is made. Train a gatviz "
                 "model on the same data, with gatviz.train."
             )
-        if ability in (Ability.CONTRIBUTIONS, Ability.MASKS):
-            if not self._meaning.task.objective.predicts:
-                return "with no prediction. Say what the model gives, with returns=."
-        if ability is not Ability.SURVEY:
-            if any(part.sum.step < 0 for part in self._setting(self._typical_graph).parts):
-                return "for weights that come in a sparse matrix. Give the model an edge_index."
+        explains = ability in (Ability.CONTRIBUTIONS, Ability.MASKS)
+        if explains and not self._meaning.task.objective.predicts:
+            return "with no prediction. Say what the model gives, with returns=."
+        parts = self._setting(self._typical_graph).parts
+        if ability is not Ability.SURVEY and any(part.sum.step < 0 for part in parts):
+            return "for weights that come in a sparse matrix. Give the model an edge_index."
         return ""
 
     @cached_property

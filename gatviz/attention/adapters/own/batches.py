@@ -1,6 +1,7 @@
 """Switching off a head for many small graphs in one run, where that gives the same numbers."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import torch
@@ -10,6 +11,7 @@ from gatviz.attention.adapters.own.changed import Changed
 from gatviz.attention.adapters.own.outputs import Output
 from gatviz.attention.adapters.own.setting import Running
 from gatviz.attention.capture.placement import Placed
+from gatviz.attention.capture.weighted_sums import WeightedSum
 from gatviz.core.errors import GatvizError
 from gatviz.data.pyg.given_graph import GivenGraph
 
@@ -22,7 +24,7 @@ class GraphBatch:
 
         self.singles, running = singles, singles[0].setting.running
         items = [each.setting.graph.data for each in singles]
-        self._sums = {}
+        self._sums: dict[int, WeightedSum] | None = None  # by step, if the batch can be trusted
         if len(items) < 3 or not all(isinstance(item, Batch) for item in items):
             return
         try:
@@ -44,15 +46,17 @@ class GraphBatch:
         return torch.cat([alone(place) for place in range(last + 1)])
 
     def _without_head(self, layer: int, head: int) -> Tensor | None:
+        if self._sums is None:
+            return None
         edits, nowhere = [], torch.empty(0, dtype=torch.long)
         for part, first in self.singles[0].setting.capture.layers[layer].with_first_heads():
-            found, heads = self._sums.get(part.sum.step), part.sum.weights.shape[1]
-            if found is None or part.places is not None or found.weights.shape[1] % heads:
+            own, heads = part.sum, part.sum.weights.shape[1]
+            found = self._sums.get(own.step, _as_matrices(own) if own.on_pairs else None)
+            if found is None or part.places is not None:
                 return None
             if 0 <= head - first < heads:
-                # A padded batch has each graph's heads in turn.
-                kept = torch.arange(found.weights.shape[1]) % heads != head - first
-                edits.append((Placed(found, None, nowhere, nowhere), partial(_only, kept)))
+                off = partial(_switched_off, head - first, heads)
+                edits.append((Placed(found, None, nowhere, nowhere), off))
         try:
             return self._read(self._running.watch(edits).outputs)
         except GatvizError:
@@ -70,8 +74,18 @@ class GraphBatch:
         return meaning.outputs(outputs, self._running.graph).cpu()
 
 
-def _only(kept: Tensor, weights: Tensor) -> Tensor:
-    return weights * kept.to(weights)
+def _as_matrices(found: WeightedSum) -> WeightedSum:
+    """For the same step in a padded batch, whose rows need not be placed on any nodes."""
+    return replace(
+        found,
+        read=lambda tensor: tensor.reshape(-1, tensor.shape[-2:].numel()).t(),
+        write=lambda old, new: new.t().reshape(old.shape),
+    )
+
+
+def _switched_off(head: int, heads: int, weights: Tensor) -> Tensor:
+    """A padded batch has each graph's heads in turn."""
+    return weights * (torch.arange(weights.shape[1], device=weights.device) % heads != head)
 
 
 def _agree(one: Tensor, other: Tensor) -> bool:

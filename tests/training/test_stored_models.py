@@ -128,7 +128,7 @@ FAULTS = {
     ),
     "do not fit": lambda path: rewritten(path, lambda h, t: t.pop("stages.0.layer.bias")),
     "is damaged": lambda path: rewritten(
-        path, lambda h, t: h["config"]["architecture"].update(layers=10**9)
+        path, lambda h, t: h["config"]["design"].update(layers=10**9)
     ),
     "NaN": lambda path: rewritten(path, lambda h, t: t["stages.0.layer.bias"].fill_(torch.nan)),
     "run of its weights is zero": second_half_zeroed,

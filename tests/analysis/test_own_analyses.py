@@ -67,7 +67,7 @@ def test_embedded_atoms_account_for_the_change_from_no_features():
 )
 def test_flow_names_just_the_nodes_with_influence(name):
     model, data, args = zoo.ZOO[name]()
-    typed, node = name == "to_hetero_gat", 1 if name == "products_bipartite" else 25
+    typed, node = name == "to_hetero_gat", 25 if name == "shared_layer_loop" else 1
     record = gatviz.record(model, data, args=args)
     flow = analysis.flow(record, node)
     inputs = [each.requires_grad_() for each in (args[0].values() if typed else args[:1])]

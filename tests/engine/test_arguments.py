@@ -38,6 +38,9 @@ ALSO_CALLED = {
     "nodes": ["cannot open", "cannot read", "no such"],
     "features": ["column"],
     "output": ["class"],
+    "weights": ["layer 0"],
+    "edge_index": ["read the file"],
+    "path": ["cannot open", "cannot read", "no such", "no file"],
     "data": ["features", "molecules", "column"],
 }
 

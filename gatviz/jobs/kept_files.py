@@ -32,5 +32,5 @@ class KeptFiles(OwnData):
     def load(self) -> Dataset:
         from gatviz.data.targets.choose import labelled_for
 
-        data = self._read(self.reading.options).with_file(fingerprint=self.reading.fingerprint)
+        data = self.read(self.reading.options).with_file(fingerprint=self.reading.fingerprint)
         return labelled_for(data, self.task)

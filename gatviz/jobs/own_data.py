@@ -64,12 +64,12 @@ class OwnData:
         from gatviz.data.targets.choose import labelled_for, with_target
 
         how = self.reading
-        data = self._read(how.options).with_file(fingerprint=how.fingerprint)
+        data = self.read(how.options).with_file(fingerprint=how.fingerprint)
         if model := next(self.folder.glob(f"*{SUFFIX}"), None):
             return labelled_for(data, read_header(model)[0].task)
         return with_target(data, how.targets, how.kind)
 
-    def _read(self, options: ReadOptions) -> Dataset:
+    def read(self, options: ReadOptions) -> Dataset:
         from gatviz.data.read import read_upload
 
         main, *rest = self.files()
@@ -79,7 +79,7 @@ class OwnData:
             answered = _format_1_answer(question, options)
             if self.reading.format > 1 or answered == options:
                 raise
-        return self._read(answered)
+        return self.read(answered)
 
     def _path(self, index: int) -> Path:
         return self.folder / f"upload{index}"

@@ -42,6 +42,7 @@ def test_an_uploaded_record_is_its_visitors_until_removed(explore, app, browser,
     page, data = explore, gatviz.load_dataset("karate")
     saved = gatviz.record(gatviz.load_model("karate-gat"), data).save(tmp_path / "**a**.gatviz")
     choose(page, "Data set", "Your own model's record…")
+    expect(page.get_by_test_id("stFileUploader")).to_be_visible()
     upload(page, "Upload", "half.gatviz", saved.read_bytes()[:500])
     expect(page.get_by_role("alert")).to_contain_text("half.gatviz is cut off")
     drop(page, saved)

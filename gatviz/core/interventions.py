@@ -35,6 +35,8 @@ class Change:
         if len(numbers) != len(nouns):
             raise GatvizError(f"numbers must be ({', '.join(nouns)}), not {numbers}.")
         object.__setattr__(self, "numbers", numbers)
+        if isinstance(self.types, tuple) and not self.types:
+            return
         types = conform("types", self.types, tuple[str, ...])
         if types and not (self.removes and len(types) == len(numbers)):
             raise GatvizError(f"types must have one name for each node, not {types}.")

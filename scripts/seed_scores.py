@@ -11,11 +11,8 @@ import json
 import torch
 
 import gatviz
-from gatviz.catalogue.shipped import SHIPPED
+from gatviz.catalogue.shipped import SEED_SCORES, SHIPPED
 from gatviz.core.errors import look_up
-from gatviz.core.paths import PRETRAINED
-
-SEED_SCORES = PRETRAINED / "seed_scores.json"
 
 
 def main() -> None:

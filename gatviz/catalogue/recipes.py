@@ -1,7 +1,7 @@
 """Recipes: a network's shape and how to train it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -41,9 +41,21 @@ class Recipe:
             self, architecture=architecture, **{k: v for k, v in changes.items() if k not in shape}
         )
 
+    def for_gcn(self, chosen: Collection[str] = ()) -> "Recipe":
+        """The twin's recipe. It follows the settings that the user has `chosen`."""
+        width = {"heads", "channels"}
+        kept = {*chosen, *(width if width & {*chosen} else ())}
+        recipe = self.changed({k: v for k, v in self.twin.items() if k not in kept})
+        # GCN's heads would all be alike, so it has one head of the same total width.
+        one_head = {"heads": 1, "channels": recipe.architecture.width, "output_heads": 1}
+        return recipe.changed(one_head | {"all_pairs": False})
+
     def setting(self, name: str) -> Any:
         return getattr(self.architecture if hasattr(self.architecture, name) else self, name)
 
+
+# The settings, outside the architecture, that a model's card keeps.
+STORED_SETTINGS = ("rate", "weight_decay", "decay_on", "batch_size", "anneal", "keep", "patience")
 
 RECIPES = {
     "full": Recipe(

@@ -7,6 +7,8 @@ from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.core.paths import PRETRAINED
 
 SUFFIX = ".safetensors"
+# {model's name: {seed: test score}}, for the seeds that were trained and not kept.
+SEED_SCORES = PRETRAINED / "seed_scores.json"
 SHIPPED_SCORERS = ("gatv2", "gat", "gcn", "uniform")
 SHIPPED_DATASETS = (
     "pubmed", "citeseer", "cora", "karate", "cora_ml", "minesweeper", "texas", "lookup",

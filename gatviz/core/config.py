@@ -87,9 +87,3 @@ class Card:
     # What the training molecules were like: their element symbols, and the most atoms in one.
     elements: list[str] = field(default_factory=list)
     most_atoms: int = 0
-
-
-def twin_basis(config: ModelConfig, card: Card) -> tuple[object, ...]:
-    """What a model and its GCN twin must share for the comparison to be fair."""
-    data = (card.dataset, card.fingerprint, config.schema, config.task)
-    return *data, card.split, card.recipe, config.architecture.layers

@@ -111,19 +111,11 @@ def own_recipes(dataset: str) -> Mapping[str, Mapping[str, Any]]:
 def recipe_for(dataset: str, name: str, scorer: str, changes: Mapping[str, Any]) -> Recipe:
     """A recipe as it applies to one data set and scorer, with the user's changes."""
     recipe = RECIPES[name].changed(own_recipes(dataset).get(name, {}))
-    if scorer == "gcn":
-        # Once the user sets the width, the twin follows it, so that it stays a fair baseline.
-        follows = {"heads", "channels"} if {"heads", "channels"} & set(changes) else set()
-        recipe = recipe.changed({k: v for k, v in recipe.twin.items() if k not in follows})
     implied: dict[str, Any] = {"patience": None} if "epochs" in changes else {}
     for name in ("weight_dropout", "value_dropout") if "dropout" in changes else ():
         implied |= {name: changes["dropout"]} if recipe.setting(name) else {}
     recipe = recipe.changed({**changes, **implied})
-    if scorer != "gcn":
-        return recipe
-    # GCN's heads would all be alike, so it has one head of the same total width.
-    width = recipe.architecture.width
-    return recipe.changed({"heads": 1, "channels": width, "output_heads": 1, "all_pairs": False})
+    return recipe.for_gcn(changes) if scorer == "gcn" else recipe
 
 
 def _key(table: Mapping[str, Any], name: str, kind: str) -> str:

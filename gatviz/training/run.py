@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gatviz.catalogue.recipes import STORED_SETTINGS
 from gatviz.core.config import Card, Metrics, Scores
 from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
@@ -121,8 +122,7 @@ class Run:
         )
         if metric := task.objective.per_target_metric(task):
             metrics["per_target"] = _per_target(metric, task.outputs, held_out)
-        names = ("rate", "weight_decay", "decay_on", "batch_size", "anneal", "keep", "patience")
-        training = {name: recipe.setting(name) for name in names} | {
+        training = {name: recipe.setting(name) for name in STORED_SETTINGS} | {
             "kept_epoch": int(self.best.epoch),
             "sampled": plan.sampled,
         }

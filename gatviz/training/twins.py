@@ -1,10 +1,13 @@
 """Finding the controls that a model can fairly be compared with."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple, Protocol, TypeVar
 
+from gatviz.catalogue.recipes import RECIPES, STORED_SETTINGS, Recipe
 from gatviz.catalogue.shipped import SHIPPED
-from gatviz.core.config import Card, ModelConfig, twin_basis
+from gatviz.core.config import Card, ModelConfig
 from gatviz.nn.model import Model
 from gatviz.nn.model_file import read_header
 
@@ -20,7 +23,7 @@ class Trained(Protocol):
 Candidate = TypeVar("Candidate", bound=Trained)
 
 
-class _Header(NamedTuple):
+class ShippedHeader(NamedTuple):
     name: str
     config: ModelConfig
     card: Card
@@ -29,25 +32,53 @@ class _Header(NamedTuple):
 def find_twin(
     config: ModelConfig, card: Card, among: Iterable[Candidate], scorer: str = "gcn"
 ) -> Candidate | None:
-    """The first control with this scorer, and the same data, split, recipe and depth."""
+    """The first control with this scorer, and with the same seed if there is one.
+
+    It differs in nothing else, except that a GCN differs as its recipe says.
+    """
     if config.scorer == scorer:
         return None
-    basis = twin_basis(config, card)
+    wanted = _conditions(config, card, for_gcn=scorer == "gcn")
     controls = (each for each in among if each.config.scorer == scorer)
-    return next((each for each in controls if twin_basis(each.config, each.card) == basis), None)
+    fair = (each for each in controls if _conditions(each.config, each.card) == wanted)
+    return min(fair, key=lambda each: each.card.seed != card.seed, default=None)
 
 
 def shipped_twin(model: Model) -> str | None:
     """The name of the shipped GCN that is this model's twin."""
     card = model.provenance
-    rows = (row for row in SHIPPED.values() if row.dataset == card.dataset)
-    twin = find_twin(model.config, card, (_Header(r.name, *read_header(r.path)) for r in rows))
+    twin = find_twin(model.config, card, shipped_headers(card.dataset))
     return twin.name if twin else None
 
 
+@cache
+def shipped_headers(dataset: str) -> tuple[ShippedHeader, ...]:
+    rows = (row for row in SHIPPED.values() if row.dataset == dataset)
+    return tuple(ShippedHeader(row.name, *read_header(row.path)) for row in rows)
+
+
 def differ_only_in_seed(one: Trained, other: Trained) -> bool:
-    first, second = (
-        (each.config, twin_basis(each.config, each.card), each.card.changes)
-        for each in (one, other)
+    same_scorer = one.config.scorer == other.config.scorer
+    return same_scorer and _conditions(one.config, one.card) == _conditions(
+        other.config, other.card
     )
-    return first == second
+
+
+def _conditions(config: ModelConfig, card: Card, for_gcn: bool = False) -> tuple[object, ...]:
+    """All that a training depends on but its scorer and seed: the model's own, or its twin's."""
+    recipe = _as_trained(config, card)
+    if for_gcn:
+        recipe = recipe.for_gcn(card.changes)
+    # A run that may stop early has its recipe's limit, and its length is a result.
+    epochs = None if recipe.patience else recipe.epochs
+    settings = [recipe.setting(name) for name in STORED_SETTINGS]
+    data = (card.dataset, card.fingerprint, card.split, config.schema, config.task)
+    sampled = bool(card.training.get("sampled"))
+    return *data, card.recipe, recipe.architecture, *settings, epochs, sampled
+
+
+def _as_trained(config: ModelConfig, card: Card) -> Recipe:
+    """From the file itself, since a recipe may have changed after the model was stored."""
+    named = RECIPES.get(card.recipe) or RECIPES["full"]
+    stored = {name: card.training[name] for name in STORED_SETTINGS if name in card.training}
+    return replace(named, architecture=config.architecture, epochs=card.metrics["epochs"], **stored)

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import gatviz
-from gatviz.core.config import twin_basis
 from gatviz.data.splits import get_split
 from gatviz.jobs.job import Job
 from gatviz.jobs.own_data import load_source
 from gatviz.jobs.replay import Replay
+from gatviz.training.twins import find_twin
 
 STORED = Path(__file__).parents[1] / "stored" / "format1"
 EXPECTED = json.loads((STORED / "expected.json").read_text("utf-8"))
@@ -58,8 +58,9 @@ def test_a_run_opens_whole(number):
     models = {scorer: gatviz.load_model(job.model_path(scorer)) for scorer in request.scorers}
     for scorer, model in models.items():
         assert_outputs(model, data, expected["outputs"][scorer])
-    assert len({twin_basis(model.config, model.card) for model in models.values()}) == 1
     model = models["gat"]
+    for scorer in ("gcn", "uniform"):
+        assert find_twin(model.config, model.card, models.values(), scorer) is models[scorer]
     assert (data.task, data.schema) == (model.config.task, model.config.schema)
     np.testing.assert_allclose(data.labels, expected["labels"], rtol=1e-6)
     assert get_split(data, model.card.split).test.tolist() == expected["test"]
@@ -97,5 +98,5 @@ def test_another_models_scaling_does_not_reach_it(edited):
 
 def test_an_old_model_is_the_twin_of_a_new_one():
     old = opened("graph_columns")
-    new = gatviz.train(data_of("graph_columns"), scorer="gcn", target="group", epochs=1)
-    assert twin_basis(new.config, new.card) == twin_basis(old.config, old.card)
+    new = gatviz.train(data_of("graph_columns"), scorer="gcn", target="group", **old.card.changes)
+    assert find_twin(old.config, old.card, [new]) is new

@@ -10,8 +10,7 @@ from scipy.stats import mannwhitneyu
 
 import gatviz
 from gatviz.attention.record import EdgeOrigin
-from gatviz.catalogue.shipped import SHIPPED
-from gatviz.core.config import twin_basis
+from gatviz.catalogue.shipped import SEED_SCORES, SHIPPED
 from gatviz.core.paths import PRETRAINED
 from gatviz.core.tensor_file import checksum
 from gatviz.data.splits import get_split
@@ -49,12 +48,10 @@ def test_a_shipped_model_scores_what_it_says(dataset, name):
         assert measure(model, data, getattr(split, part)) == pytest.approx(
             model.metrics[part], abs=1e-4
         )
-    twin = gatviz.load_model("-".join(SHIPPED[name]._replace(scorer="gcn")))
-    assert twin_basis(twin.config, twin.card) == twin_basis(model.config, model.card)
 
 
 def test_the_shipped_folder_is_small_and_exactly_the_catalogue():
-    assert set(PRETRAINED.iterdir()) == {row.path for row in SHIPPED.values()}
+    assert set(PRETRAINED.iterdir()) == {SEED_SCORES, *(row.path for row in SHIPPED.values())}
     assert sum(path.stat().st_size for path in PRETRAINED.iterdir()) < 40e6
     assert not any(name.startswith("ppi") for name in SHIPPED)
 

@@ -78,6 +78,11 @@ def divided_late(z, left, right, senders, receivers):
     return sums / (_added(raised, receivers, len(z)) + 1e-12)
 
 
+def with_einsum(z, left, right, senders, receivers):
+    weights = softmax(_edge_scores(left, right, senders, receivers), receivers)
+    return _added(torch.einsum("eh,ehc->ehc", weights, z[senders]), receivers, len(z))
+
+
 def with_edge_values_too(z, left, right, senders, receivers):
     weights = softmax(_edge_scores(left, right, senders, receivers), receivers)[..., None]
     nodes = _added(z[senders] * weights, receivers, len(z))
@@ -165,7 +170,7 @@ def fused(z, *rest):
 
 
 SPARSE = [
-    *(with_pyg_softmax, with_expanded_index, times_a_reciprocal, divided_late),
+    *(with_pyg_softmax, with_expanded_index, times_a_reciprocal, divided_late, with_einsum),
     *(with_edge_values_too, in_an_autograd_function, with_sparse_softmax, with_a_transposed_matrix),
 ]
 DENSE = [

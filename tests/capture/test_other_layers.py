@@ -203,3 +203,32 @@ def test_a_learned_factor_rules_out_a_gcn():
 
     with pytest.raises(gatviz.GatvizError, match="learned"):
         recorded(call, a=nn.Linear(8, 1))
+
+
+def test_a_loop_over_the_nodes_is_not_taken_for_pooling():
+    def call(model, data):
+        z, (senders, receivers) = model.a(data.x), data.edge_index
+        heard = [z[senders[receivers == node]] for node in range(34)]
+        return torch.stack([(each @ z[k]).softmax(0) @ each for k, each in enumerate(heard)])
+
+    with pytest.raises(gatviz.GatvizError, match="certainty"):
+        recorded(call, a=nn.Linear(8, 8))
+
+
+def test_a_forward_that_takes_x_alone_gets_the_features():
+    class Transformer(Net):
+        def forward(self, x):
+            return self.a(x, x, x)[0]
+
+    model, data = Transformer(a=nn.MultiheadAttention(8, 2)), karate()
+    assert_layers(gatviz.record(model, data), [multi_head_formula(model.a, data.x)])
+
+
+@pytest.mark.parametrize("atoms", [1, 2])
+def test_attentive_fp_without_bonds_has_its_usual_layers(atoms):
+    data = Data(torch.randn(atoms, 9), torch.empty(2, 0).long(), torch.empty(0, 3))
+    model = pyg.models.AttentiveFP(9, 16, 1, edge_dim=3, num_layers=2, num_timesteps=2)
+    attention = gatviz.record(model, data, returns="values")
+    assert [len(layer.senders) for layer in attention.layers] == [0, 0]
+    assert [each.weights.sum() for each in attention.pooling] == pytest.approx([1, 1])
+    assert not attention.notes

@@ -1,5 +1,7 @@
 """The same attention gives the same record and what-ifs, however it is written."""
 
+import contextlib
+
 import numpy as np
 import pytest
 import torch
@@ -78,3 +80,13 @@ def test_no_tensor_is_made_on_the_default_device(style):
     with torch.device("meta"):
         attention = gatviz.record(model, data)
     assert_layers(attention, formulas(model, data))
+
+
+def test_tiny_graphs_where_every_size_may_coincide_are_right_or_refused():
+    generator, recorded = np.random.default_rng(0), 0
+    for style in (styles.SPARSE + styles.DENSE) * 3:
+        model, data = case(style, *generator.integers(2, 5, 4).tolist())
+        with contextlib.suppress(gatviz.GatvizError):
+            assert_layers(gatviz.record(model, data, returns="embeddings"), formulas(model, data))
+            recorded += 1
+    assert recorded >= 3 * len(styles.SPARSE + styles.DENSE) - 6

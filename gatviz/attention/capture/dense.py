@@ -76,7 +76,7 @@ def add_sum(
 ) -> Tag | None:
     """The tag of the result, unless the sum is plainly over something other than nodes."""
     for softmax in of_weights.softmaxes:
-        softmax.weighed = True
+        softmax.weigh()
     result = _weighted_sum(found, of_weights, of_values, step, trace.module)
     if result is None:
         return None
@@ -170,7 +170,8 @@ def _weighted_sum(
             -1, 1 if axis is None else tensor.shape[axis], count
         )
 
-    if axis is None and count > 1 and weights.shape.count(count) > 1:
+    is_square = count > 1 and weights.shape.count(count) > 1
+    if axis is None and (is_square or any(map(_is_one_node, weights_tag.rows))):
         return None
     stack = matrices(weights.detach())
     if axis is None and not torch.allclose(stack.sum(2), stack.new_ones(()), atol=TOLERANCE):
@@ -208,6 +209,11 @@ def _weighted_sum(
         )
 
     return on_pairs(*present.nonzero().unbind(1))
+
+
+def _is_one_node(rows: Rows) -> bool:
+    """Weights that one node asked for, as in a loop over the nodes, are no pooling."""
+    return rows.length == 1 < rows.table_length and rows.known and not rows.are_virtual
 
 
 def _sums_to_one(matrix: Tensor, axis: int) -> bool:

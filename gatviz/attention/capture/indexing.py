@@ -26,7 +26,7 @@ class Selection(NamedTuple):
 
     axis: int
     length: int
-    index: Tensor
+    rows: Tensor
 
 
 def selections(call: Call) -> list[Selection] | None:
@@ -138,18 +138,17 @@ def _ids(tag: Tag, length: int, rows: Rows | None) -> Tensor | None:
 def _taken(softmaxes: tuple[Softmax, ...], length: int, index: Tensor) -> Iterator[Softmax]:
     for each in softmaxes:
         if each.groups is not None and len(each.groups) == length:
-            each.weighed = False
-            yield Softmax(each.module, each.groups[index])
+            yield Softmax(each.module, each.groups[index], sources=(each,))
 
 
 def _filled(old: tuple[Softmax, ...], new: Softmax, place: Selection) -> tuple[Softmax, ...]:
     """Softmaxes over parts of the edges, such as one relation's, written into one tensor."""
-    if new.groups is None or len(new.groups) != len(place.index):
+    if new.groups is None or len(new.groups) != len(place.rows):
         return ()
     before = old[0].groups if old else None
     groups = new.groups.new_zeros(place.length) if before is None else before
     shifted = new.groups + groups.max() + 1
-    return (Softmax(new.module, groups.index_put((place.index,), shifted)),)
+    return (Softmax(new.module, groups.index_put((place.rows,), shifted), sources=(*old, new)),)
 
 
 def _index_selected(call: Call, source: Tensor) -> Iterator[Selection]:

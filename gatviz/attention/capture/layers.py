@@ -77,7 +77,7 @@ def capture(trace: Trace, graph: GivenGraph) -> Capture:
     pooling = [part for each in placed if (part := _pooling(each))]
     for part in (*between, *pooling):
         for softmax in part.sum.softmaxes:
-            softmax.placed = True
+            softmax.place()
     left_out = [each for each in trace.softmaxes if each.weighed and not each.placed]
     fixed = not between and not (left_out and not pooling)
     if fixed:
@@ -143,7 +143,7 @@ def _is_another_head(one: Placed, other: Placed) -> bool:
     """Single heads on the same edges, from one module or from numbered ones."""
     names = [part.sum.module for part in (one, other)]
     stems = {re.sub(r"\d+(?=\D*$)", "#", name) for name in names}
-    numbered = len(stems) == 1 and (names[0] == names[1] or re.search(r"\.#|head|att", *stems))
+    numbered = len(stems) == 1 and (names[0] == names[1] or re.search(r"\.#|head|att", min(stems)))
     single = one.sum.weights.shape[1] == other.sum.weights.shape[1] == 1
     return bool(
         numbered

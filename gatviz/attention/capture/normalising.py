@@ -33,8 +33,8 @@ class LearnedSum:
 def softmax(trace: Trace, call: Call, scores: Tensor) -> Tag:
     tag = trace.tags[scores]
     found = trace.new_softmax(_groups(call, scores))
-    if scores.numel() < 2 or all(rows.are_virtual for rows in tag.rows):
-        found.cause = Cause.NOT_OVER_NODES if scores.dim() == 1 else found.cause
+    if scores.dim() == 1 and all(rows.are_virtual for rows in tag.rows):
+        found.cause = Cause.NOT_OVER_NODES
     return replace(merged([tag]), softmaxes=(found,), squashed="softmax")
 
 
@@ -55,7 +55,9 @@ def quotient(trace: Trace, numerator: Tensor, denominator: Tensor, result: Tenso
     groups = sums.groups
     if groups is None and sums.axis == 0:
         groups = result.new_zeros(len(result), dtype=torch.long)
-    return replace(merged([tag]), softmaxes=(trace.new_softmax(groups),), squashed="softmax")
+    # A softmax by index has no other use than to weigh, even where that goes unseen.
+    found = trace.new_softmax(groups, weighed=sums.groups is not None)
+    return replace(merged([tag]), softmaxes=(found,), squashed="softmax")
 
 
 def learned_sum(trace: Trace, learned: LearnedSum, step: int) -> Tag:
@@ -65,7 +67,8 @@ def learned_sum(trace: Trace, learned: LearnedSum, step: int) -> Tag:
     if found is None or bool((found.weights < 0).any()):
         learned.softmax.cause = Cause.NO_SOFTMAX if found is None else Cause.SIGNED
         return learned.tag(False)
-    if len(found.weights) and bool(((_totals(found) - 1).abs() < TOLERANCE / 20).all()):
+    # Without edges, PyG's layers skip their softmax, and this holds as well.
+    if bool(((_totals(found) - 1).abs() < TOLERANCE / 20).all()):
         return _as_attention(trace, learned, found)
     learned.softmax.cause = Cause.NO_SOFTMAX
     return replace(learned.tag(False), undivided=learned)

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+import torch
 from torch import Tensor
 
 from gatviz.attention.capture.call import Call
 from gatviz.attention.capture.propagation import result_tag
-from gatviz.attention.capture.provenance import Product, Tag
+from gatviz.attention.capture.provenance import Product, Tag, tensors_in
 from gatviz.attention.capture.trace import Trace
 
 
@@ -21,13 +22,26 @@ def weigh(trace: Trace, call: Call) -> Tensor | None:
     kept = [each.clone() if call.in_place and each is pair[0] else each for each in (used, values)]
     result = (call.replacing(weights, used) if step in trace.edits else call).run()
     for softmax in of_weights.softmaxes:
-        softmax.weighed = True
+        softmax.weigh()
     product = Product(step, kept[0], of_weights, kept[1], of_values)
     # Times one number for each edge and head, weights may still be on their way to the values.
     still = of_weights.softmaxes if result.numel() == weights.numel() else ()
     tag = result_tag(tags, call, pair, result)
     tags[result] = replace(tag, softmaxes=still, product=product, total=None)
     return result
+
+
+def weigh_by_einsum(trace: Trace, call: Call) -> Tensor | None:
+    """As in `einsum("eh,ehc->ehc", weights, values)`."""
+    inputs, _, output = str(call.args[0]).replace(" ", "").partition("->")
+    terms, operands = inputs.split(","), tensors_in(call.args[1:])
+    if len(terms) != 2 or output not in terms or not all(map(output.startswith, terms)):
+        return None
+    most = max(each.dim() for each in operands)
+    pair = tuple(each[(..., *[None] * (most - each.dim()))] for each in operands)
+    for view, operand in zip(pair, operands, strict=True):
+        trace.tags[view] = trace.tags[operand]
+    return weigh(trace, Call(torch.mul, pair, {}))
 
 
 def scale(trace: Trace, call: Call) -> Tensor | None:

@@ -125,7 +125,9 @@ def _makes_pairs(name: str, own: list[Tag], operands: list[Tensor], result: Tens
 def _fitted(tag: Tag, result: Tensor) -> Tag:
     """Without what no axis of the result could run over."""
     count = result.numel()
-    rows = tuple(each for each in tag.rows if not each.length or count % each.length == 0)
+    rows = tuple(
+        each for each in tag.rows if (count % each.length == 0 if each.length else not count)
+    )
     pooled = [each for each in rows if each.length == 1 and each.are_virtual]
     if pooled and any(each.length > 1 and each.length in result.shape for each in rows):
         # A number for the whole graph has come back to its nodes.

@@ -96,6 +96,17 @@ class Softmax:
     weighed: bool = False  # whether its result was multiplied with anything
     placed: bool = False
     cause: Cause = Cause.UNPLACED
+    sources: tuple[Softmax, ...] = ()  # if it is some of another's rows, or several joined
+
+    def weigh(self) -> None:
+        self.weighed = True
+        for source in self.sources:
+            source.weigh()
+
+    def place(self) -> None:
+        self.placed = True
+        for source in self.sources:
+            source.place()
 
 
 class Product(NamedTuple):

@@ -60,11 +60,15 @@ def scatter_in(call: Call, result: Tensor) -> Scatter | None:
     return Scatter(source, flat, result.shape[axis], axis % result.dim(), adds)
 
 
-def scattered(trace: Trace, scatter: Scatter, onto: Tensor) -> Tag:
-    """The tag of the result, which may start from the numbers in `onto`."""
+def scattered(trace: Trace, scatter: Scatter, operands: list[Tensor]) -> Tag:
+    """The tag of the result, which may start from the numbers in the first operand."""
     tag = trace.tags[scatter.source]
-    before = BLANK if onto is scatter.source else trace.tags[onto]
+    before = BLANK if operands[0] is scatter.source else trace.tags[operands[0]]
     table = before.axis(scatter.size) or _destination(scatter, tag, trace.typed)
+    indices = (trace.tags[each] for each in operands if not each.is_floating_point())
+    if scatter.size == len(scatter.index) == 1 and any(i.ids(1) is not None for i in indices):
+        # A single node is added up by something that it has, such as its graph.
+        table = virtual_rows(1)
     if tag.product and scatter.adds:
         after = _weighted(trace, tag.product, scatter, table)
     else:

@@ -61,7 +61,7 @@ def multiply(trace: Trace, call: Call) -> Tensor | None:
     step, used = trace.next_step(entries)
     result = redo(used, values) if step in trace.edits else call.run()
     for softmax in of_weights.softmaxes:
-        softmax.weighed = True
+        softmax.weigh()
     if of_weights.learned and not of_weights.softmaxes:
         learned = LearnedSum(used, values, describe, redo, tag)
         counts = not (of_values.rows or of_values.learned)

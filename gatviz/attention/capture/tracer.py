@@ -18,10 +18,13 @@ _RUNNERS: dict[str, tuple[Callable[[Trace, Call], Any], ...]] = {
     "mul": (products.scale, products.weigh),
     "div": (normalising.divide_sum, products.scale),
     "matmul": (sparse_matrices.multiply, dense.contract),
-    **dict.fromkeys(("rmatmul", "einsum"), (dense.contract,)),
+    "rmatmul": (dense.contract,),
+    "einsum": (products.weigh_by_einsum, dense.contract),
     **dict.fromkeys(fused.FUSED, (fused.attend,)),
     **dict.fromkeys(sparse_matrices.CONSTRUCTORS, (sparse_matrices.construct,)),
 }
+# Weights that reach one of these, and that no rule above took, are named as left out.
+_OTHER_PRODUCTS = frozenset("einsum tensordot addmm baddbmm addbmm addcmul dot inner".split())
 
 
 class Tracer(TorchFunctionMode):
@@ -52,6 +55,9 @@ class Tracer(TorchFunctionMode):
         results = tensors_in(result)
         if not results or not (operands := tensors_in((call.args, call.kwargs))):
             return
+        for operand in operands if call.name in _OTHER_PRODUCTS else ():
+            for softmax in tags[operand].softmaxes:
+                softmax.weigh()
         special = self._recognise(call, operands, results[0])
         # A result may be one of the operands, so all are read before any is written.
         found = [special or result_tag(tags, call, operands, each) for each in results]
@@ -62,7 +68,7 @@ class Tracer(TorchFunctionMode):
         """The result's tag, if the call ends a softmax or a sum."""
         trace, name = self.trace, call.name
         if scatter := sparse.scatter_in(call, result):
-            return sparse.scattered(trace, scatter, operands[0])
+            return sparse.scattered(trace, scatter, operands)
         if name in normalising.SOFTMAXES:
             return normalising.softmax(trace, call, operands[0])
         if name == "div" and len(operands) == 2:

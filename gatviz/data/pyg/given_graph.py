@@ -26,6 +26,7 @@ class GivenGraph:
     @staticmethod
     def of(data: Any, ids: Tensor | None = None) -> GivenGraph:
         starts = type_starts(data)
+        relations: Tensor | None
         if starts:
             lists = [
                 _edges_of(data[kind], max(data[kind[0]].num_nodes, data[kind[2]].num_nodes))

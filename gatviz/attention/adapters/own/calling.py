@@ -68,7 +68,10 @@ def _looked_up(
         return [data.x_dict, data.edge_index_dict], kwargs  # as HeteroConv takes them
     needed = [name for name in wanted if wanted[name] and name not in kwargs]
     takes_edges = any(name.startswith(("edge_index", "adj")) for name in wanted)
-    if next(iter(wanted), "data") in _DATA_NAMES or (len(needed) < 2 and not takes_edges):
+    first = next(iter(wanted), "data")
+    # `x` alone means the features, unless a layer needs edges, which only the data can bring.
+    on_features = first == "x" and not any(hasattr(each, "propagate") for each in model.modules())
+    if first in _DATA_NAMES or (len(needed) < 2 and not (takes_edges or on_features)):
         return [data], kwargs
     offered = _offered(data, list(wanted))
     # A layer with no edge_dim fails on edge features, so optional ones go only where they fit.

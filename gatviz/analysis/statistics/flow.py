@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gatviz.analysis.statistics.shares import Shares, find_sorted
-from gatviz.attention.record import Attention
+from gatviz.attention.record import Attention, LayerAttention
 from gatviz.core.errors import GatvizError
 from gatviz.data.naming import NodeKey
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SKIPS_LEFT_OUT = "Skip connections are left out."
-
 
 def flow(attention: Attention, node: NodeKey | None = None) -> pd.DataFrame:
     """`sender, receiver, flow`, for every edge that leads to `node`.
 
     With `A_l` the mean of layer l's heads, edge j→i carries Σ_l (A_L ⋯ A_l+1)[node, i] · A_l[i, j].
-    The flows sum to the number of layers. A graph task with no `node` starts from all its nodes.
+    Round a layer with a skip connection, A_l is (A_l + I) / 2, as in attention rollout, so what the
+    skip carries is in a node's row to itself. The flows sum to the number of layers, unless a node
+    on the way hears nothing. A graph task with no `node` starts from all its nodes.
     """
     import pandas as pd
 
@@ -30,8 +30,13 @@ def flow(attention: Attention, node: NodeKey | None = None) -> pd.DataFrame:
     frame = pd.DataFrame(
         columns("sender", senders) | columns("receiver", receivers) | {"flow": flows}
     )
-    frame.attrs["note"] = SKIPS_LEFT_OUT if attention.config.residual else ""
+    frame.attrs["note"] = skips_note(attention)
     return frame
+
+
+def skips_note(attention: Attention) -> str:
+    skips = any(layer.skipped for layer in attention.layers)
+    return "A skip connection carries half of its layer's flow, counted as a self-loop." * skips
 
 
 def why_no_flow(attention: Attention) -> str:
@@ -50,14 +55,26 @@ def edge_flows(
     size, nodes = attention.num_nodes, attention.nodes if node is None else np.array([node])
     reach = np.full(len(nodes), 1 / len(nodes))
     keys, parts = [], []
-    for whole in reversed(attention.layers):
-        layer = whole.only(np.isin(whole.receivers, nodes[reach > 0]))
-        shares = Shares(layer)
-        heard = reach[find_sorted(nodes, layer.receivers)]
-        carried = heard * (shares.uniform if uniform else shares.mean)[:, 0]
-        nodes, places = np.unique(layer.senders, return_inverse=True)
+    for layer in reversed(attention.layers):
+        senders, receivers, weights = _paths(layer, nodes[reach > 0], uniform)
+        carried = reach[find_sorted(nodes, receivers)] * weights
+        nodes, places = np.unique(senders, return_inverse=True)
         reach = np.bincount(places, carried, len(nodes))
-        keys.append(layer.receivers * size + layer.senders)
+        keys.append(receivers * size + senders)
         parts.append(carried)
     edges, places = np.unique(np.concatenate(keys), return_inverse=True)
     return edges % size, edges // size, np.bincount(places, np.concatenate(parts))
+
+
+def _paths(
+    whole: LayerAttention, nodes: np.ndarray, uniform: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Senders, receivers and weights into `nodes`. A skip adds the identity, and renormalises."""
+    layer = whole.only(np.isin(whole.receivers, nodes))
+    shares = Shares(layer)
+    weights = (shares.uniform if uniform else shares.mean)[:, 0]
+    if not layer.skipped:
+        return layer.senders, layer.receivers, weights
+    receivers, weights = np.r_[layer.receivers, nodes], np.r_[weights, np.ones(len(nodes))]
+    rows = find_sorted(nodes, receivers)
+    return np.r_[layer.senders, nodes], receivers, weights / np.bincount(rows, weights)[rows]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gatviz.analysis.statistics.flow import SKIPS_LEFT_OUT, edge_flows
+from gatviz.analysis.statistics.flow import edge_flows, skips_note
 from gatviz.analysis.statistics.shares import find_sorted
 from gatviz.attention.contributions import Contributions
 from gatviz.core.wording import counted
@@ -87,7 +87,7 @@ def flow(styler: Styler, listing: Listing) -> tuple[PanelStyle, Legend]:
     style = styler.amounts(
         "Flow",
         f"Through {counted(layers, 'layer')}, to {goal}",
-        f"{caption} {SKIPS_LEFT_OUT * attention.config.residual}".strip(),
+        f"{caption} {skips_note(attention)}".strip(),
         scales.amount_colours(on_edges / limit),
         on_edges / limit * 0.6,
         on_edges,

@@ -19,12 +19,13 @@ from gatviz.training.plan import make_plan
 from gatviz.training.run import Run
 
 FOLDS = SEEDS = 5
+# GATv2, GAT and D-MPNN.
 PUBLISHED = {
-    "esol": ("0.692", "0.620"),
-    "freesolv": ("1.033", "0.921"),
-    "lipophilicity": ("0.722", "0.546"),
-    "bbbp": ("0.69", ""),
-    "bace": ("0.82", ""),
+    "esol": ("0.665", "0.692", "0.620"),
+    "freesolv": ("1.054", "1.033", "0.921"),
+    "lipophilicity": ("0.606", "0.722", "0.546"),
+    "bbbp": ("", "0.69", ""),
+    "bace": ("", "0.82", ""),
 }
 
 
@@ -62,7 +63,8 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     options = parser.parse_args()
     torch.set_num_threads(1)
-    print(f"| Data set | Test score | {options.scorer} | Published GAT | D-MPNN |\n{'|---' * 5}|")
+    published = "Published GATv2 | Published GAT | D-MPNN"
+    print(f"| Data set | Test score | Our {options.scorer} | {published} |\n{'|---' * 6}|")
     for name in options.datasets or PUBLISHED:
         print(table_line(name, options.scorer, options.device), flush=True)
 

@@ -15,6 +15,7 @@ KINDS = {
     "head": ("layer", "head"),
     "uniform": ("layer",),
     "gcn": ("layer",),
+    "neighbours": ("layer",),
 }
 # A node's number, or its type and its number among those of that type.
 Node = int | tuple[str, int]
@@ -72,6 +73,12 @@ class Change:
     @checked
     def force_gcn(layer: int) -> Change:
         return Change("gcn", (layer,))
+
+    @staticmethod
+    @checked
+    def equal_neighbours(layer: int) -> Change:
+        """Each node keeps its weight on itself, and shares the rest equally."""
+        return Change("neighbours", (layer,))
 
     @staticmethod
     def parse(text: object) -> Change:

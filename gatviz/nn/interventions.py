@@ -30,6 +30,7 @@ class LayerEdges(NamedTuple):
     uniform: Tensor
     gcn: Tensor
     loops: Tensor
+    removed: Tensor  # by a change, from a model that still computes them
 
     def to(self, device: torch.device) -> "LayerEdges":
         return LayerEdges(*(each.to(device) for each in self))
@@ -42,7 +43,8 @@ def intervention_for(changes: Changes) -> Intervention:
         receivers = block.edges.receivers
         loops = block.nodes[block.edges.senders] == block.keep_receivers(block.nodes)[receivers]
         uniform = 1 / block.edges.degrees[receivers].to(weights.dtype)
-        return reweighed(weights, LayerEdges(receivers, uniform, block.gcn, loops), changes, layer)
+        edges = LayerEdges(receivers, uniform, block.gcn, loops, torch.zeros_like(loops))
+        return reweighed(weights, edges, changes, layer)
 
     return intervene
 
@@ -50,12 +52,28 @@ def intervention_for(changes: Changes) -> Intervention:
 def reweighed(
     weights: Tensor, edges: LayerEdges, changes: Changes, layer: int, first_head: int = 0
 ) -> Tensor:
-    """The last change to force a layer wins, and a head that is off stays off."""
+    """Changes to a layer apply in turn, and a head that is off stays off."""
     for change in changes:
         if change.kind in ("uniform", "gcn") and change.numbers == (layer,):
             fixed = edges.uniform if change.kind == "uniform" else edges.gcn
             weights = fixed.to(weights.dtype)[:, None].expand_as(weights)
+        elif change.kind == "neighbours" and change.numbers == (layer,):
+            weights = _equal_neighbours(weights, edges)
     heads = (head - first_head for at, head in numbers_of(changes, "head") if at == layer)
     if off := [head for head in heads if 0 <= head < weights.shape[1]]:
         weights = weights.index_fill(1, torch.tensor(off, device=weights.device), 0)
     return weights
+
+
+def _equal_neighbours(weights: Tensor, edges: LayerEdges) -> Tensor:
+    """Within each softmax, every edge but a self-loop gets the mean weight of those edges."""
+    shared = ~(edges.loops | edges.removed)[:, None]
+    names, groups = edges.groups.unique(return_inverse=True)
+
+    def totals(rows: Tensor) -> Tensor:
+        # Half precision cannot count the senders of a busy node.
+        rows = rows.to(torch.promote_types(weights.dtype, torch.float32))
+        return rows.new_zeros(len(names), rows.shape[1]).index_add(0, groups, rows)[groups]
+
+    means = totals(weights * shared) / totals(shared).clamp(min=1)
+    return means.to(weights.dtype).where(shared, weights)

@@ -77,7 +77,9 @@ def _reweighing(
                 f"GCN has no weights for layer {layer}, which uses edges that the data lacks."
             )
         gcn = graph.gcn[places] * (places >= 0)
-    edges = LayerEdges(groups, uniform_weights(part, kept), gcn, senders == receivers)
+    loops = senders == receivers
+    removed = torch.zeros_like(loops) if kept is None else ~kept
+    edges = LayerEdges(groups, uniform_weights(part, kept), gcn, loops, removed)
 
     def reweigh(weights: Tensor) -> Tensor:
         if kept is not None:

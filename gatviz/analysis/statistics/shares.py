@@ -72,8 +72,9 @@ class Shares:
         return np.repeat(rows, self.degrees, axis=0)
 
     def distance(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
-        """For each receiver, the total variation: the share of its weight that differs."""
-        return total_variation(one, other, self.total)
+        """For each receiver, the share of its weight that differs. With no weight, none does."""
+        weighted = (self.total(abs(one)) > 0) & (self.total(abs(other)) > 0)
+        return total_variation(one, other, self.total) * weighted
 
     def typical(self, rows: np.ndarray) -> np.ndarray:
         """The mean over the receivers that have a choice to make."""

@@ -9,6 +9,7 @@ import numpy as np
 from gatviz.analysis.statistics.shares import Shares, find_sorted
 from gatviz.attention.record import Attention, LayerAttention
 from gatviz.core.errors import GatvizError
+from gatviz.core.interventions import numbers_of
 from gatviz.data.naming import NodeKey
 
 if TYPE_CHECKING:
@@ -52,8 +53,9 @@ def edge_flows(
     if refusal := why_no_flow(attention):
         raise GatvizError(refusal)
     attention.row_of(node)
-    size, nodes = attention.num_nodes, attention.nodes if node is None else np.array([node])
-    reach = np.full(len(nodes), 1 / len(nodes))
+    size, removed = attention.num_nodes, numbers_of(attention.changes, "node")
+    nodes = np.setdiff1d(attention.nodes, removed) if node is None else np.array([node])
+    reach: np.ndarray = np.ones(len(nodes)) / len(nodes)
     keys, parts = [], []
     for layer in reversed(attention.layers):
         senders, receivers, weights = _paths(layer, nodes[reach > 0], uniform)

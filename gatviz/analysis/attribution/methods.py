@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 
 from gatviz.analysis.attribution.contributions import contributions_to
 from gatviz.analysis.attribution.gradients import gnn_explainer, integrated_gradients
@@ -10,7 +11,9 @@ from gatviz.analysis.statistics.flow import edge_flows, why_no_flow
 from gatviz.analysis.statistics.shares import Shares, find_sorted
 from gatviz.attention.adapters.adapter import Adapter
 from gatviz.attention.adapters.masked import Case
+from gatviz.core.interventions import Changes, numbers_of, within
 from gatviz.core.progress import Progress
+from gatviz.nn.interventions import surviving
 
 BY_GRADIENT = {"integrated gradients": integrated_gradients, "GNNExplainer": gnn_explainer}
 # Each formula that reads the attention, and the same formula with uniform weights.
@@ -20,21 +23,29 @@ MAX_NEIGHBOURS = 12
 
 
 class Prediction:
-    """One example, recorded alone, with the candidates that might explain it."""
+    """One example, recorded alone, with the candidates that might explain it.
 
-    def __init__(self, adapter: Adapter, example: int, output: int | None = None) -> None:
+    `changes` number nodes over the whole data set. What they remove is no candidate.
+    """
+
+    def __init__(
+        self, adapter: Adapter, example: int, output: int | None = None, changes: Changes = ()
+    ) -> None:
         data, task = adapter.data, adapter.config.task
         self.adapter, self.example, self.level = adapter, example, task.level
-        graph, within = adapter.locate(example)
-        self.node = self.level.target(within)
-        self.attention = adapter.run(graph, np.array([within]))
+        graph, first = adapter.locate(example)
+        self.node, self.changes = self.level.target(first), changes
+        made = within(changes, data.node_range(graph))
+        self.attention = adapter.run(graph, np.array([first]), made)
         self.contributions = contributions_to(self.attention, self.node, output)
         self.direction = task.objective.direction(task, self.contributions.output)
-        self.candidates = self.contributions.nodes
+        nodes = self.contributions.nodes
+        self.candidates = nodes[~np.isin(nodes, numbers_of(made, "node"))]
         if self.node is not None:
             edges = data.graph.select(graph).edges
-            senders = edges.senders[edges.offsets[self.node] : edges.offsets[self.node + 1]].numpy()
-            chosen = np.random.default_rng(example).permutation(senders[senders != self.node])
+            senders = edges.senders[edges.offsets[self.node] : edges.offsets[self.node + 1]]
+            left = surviving(made, senders, torch.full_like(senders, first)) & (senders != first)
+            chosen = np.random.default_rng(example).permutation(senders[left].numpy())
             self.candidates = np.sort(chosen[:MAX_NEIGHBOURS])
 
     @property
@@ -45,7 +56,7 @@ class Prediction:
 
     def effects(self) -> np.ndarray:
         """What really happens: the fall in the output when each edge, or atom, is removed."""
-        return next(self.adapter.removal_effects([self.case]))[1]
+        return next(self.adapter.removal_effects([self.case], self.changes))[1]
 
     def read_off(self) -> dict[str, np.ndarray]:
         """The methods that need no more than the record."""
@@ -85,7 +96,8 @@ def attributions(
 ) -> list[dict[str, np.ndarray]]:
     """For each prediction, every method's number for each candidate."""
     found = {each.example: each.read_off() for each in predictions}
-    groups = predictions[0].adapter.masked([each.case for each in predictions])
+    first = predictions[0]
+    groups = first.adapter.masked([each.case for each in predictions], first.changes)
     for done, masked in enumerate(groups):
         for step, name in enumerate(gradients):
             if progress:

@@ -11,6 +11,7 @@ from gatviz.analysis.attribution.methods import (
     Prediction,
     attributions,
 )
+from gatviz.analysis.attribution.sample import sample_of, sample_text
 from gatviz.analysis.evaluation.scoring import held_out
 from gatviz.analysis.statistics.flow import why_no_flow
 from gatviz.analysis.statistics.intervals import mean_interval
@@ -18,47 +19,64 @@ from gatviz.attention.adapters.adapter import Ability, adapter_of
 from gatviz.attention.record import Attention
 from gatviz.core.errors import GatvizError
 from gatviz.core.progress import Progress
+from gatviz.data.held_out import known_split, not_trained_on
 
 METHODS = (*UNIFORM_CONTROLS, "contribution", *BY_GRADIENT)
 CONTROLS = (*UNIFORM_CONTROLS.values(), RANDOM)
-# A ranking of fewer says little.
-MIN_CANDIDATES = 3
+COLUMNS = (
+    "method control agreement low high beats_controls auroc auroc_low auroc_high examples "
+    "lead lead_low lead_high rival"
+)
 
 
 def faithfulness(
     attention: Attention, examples: int = 40, progress: Progress | None = None
 ) -> pd.DataFrame:
-    """`method, control, agreement, low, high, beats_controls, auroc, auroc_low, auroc_high`.
+    """`method, control, agreement, low, high, beats_controls, auroc, ..., lead, ..., rival`.
 
-    For up to `examples` held-out predictions, each edge into the node, or each atom, is removed in
-    turn. `agreement` is the mean rank correlation between the size of a method's number and the
-    size of the effect, with a 95% interval. A method `beats_controls` if its paired lead over both
-    random and uniform weights is outside its interval. `auroc` is against planted edges or true
-    atoms, and NaN where the truth is unknown. Where flow is unavailable it has no rows, and
-    `attrs["note"]` says why.
+    For up to `examples` held-out predictions, each atom, or up to 12 edges into the node, are
+    removed one at a time, under the record's changes. Data with no test set is tested on any
+    predictions; `attrs["held_out"]` and the sentence in `attrs["sample"]` say which it was.
+
+    `agreement` is the mean rank correlation between the size of a method's number and the size of
+    the effect, with a 95% interval. `lead` is its paired lead over `rival`, the stronger of random
+    and uniform weights. A method `beats_controls` if both intervals are above 0. `auroc` is against
+    planted edges or true atoms, and NaN where the truth is unknown. Where flow is unavailable it
+    has no rows, and `attrs["note"]` says why.
     """
-    predictions = _chosen(attention, examples)
+    adapter_of(attention, Ability.MASKS)
+    rows, are_held_out = _rows_to_test(attention)
+    predictions = sample_of(attention, rows, examples)
     answers, effects = attributions(predictions, progress), _effects(predictions, progress)
-    table = pd.DataFrame(
+    agreements = pd.DataFrame(
         {name: rank_correlation(np.abs(values), np.abs(effect)) for name, values in answer.items()}
         for answer, effect in zip(answers, effects, strict=True)
     ).dropna(axis=1)
-    truths, rows = list(map(_truth, predictions)), []
-    usual_control = UNIFORM_CONTROLS["flow" if "flow" in table else "raw attention"]
-    for name in (name for name in (*METHODS, *CONTROLS) if name in table):
-        rivals = (RANDOM, UNIFORM_CONTROLS.get(name, usual_control))
-        leads = [mean_interval((table[name] - table[rival]).to_numpy())[1] > 0 for rival in rivals]
-        found = np.array(
-            [auroc(answer[name], truth) for answer, truth in zip(answers, truths, strict=True)]
-        )
-        agreement = mean_interval(table[name].to_numpy())
-        beats = name in METHODS and all(leads) and agreement[1] > 0
-        rows.append((name, name in CONTROLS, *agreement, beats, *mean_interval(found), len(table)))
-    columns = "method control agreement low high beats_controls auroc auroc_low auroc_high examples"
-    frame, method = pd.DataFrame(rows, columns=columns.split()), predictions[0].contributions.method
+    truths = list(map(_truth, predictions))
+    aurocs = pd.DataFrame(
+        {name: auroc(values, truth) for name, values in answer.items()}
+        for answer, truth in zip(answers, truths, strict=True)
+    )
+    names = (name for name in (*METHODS, *CONTROLS) if name in agreements)
+    frame = pd.DataFrame([_row(n, agreements, aurocs) for n in names], columns=COLUMNS.split())
+    method = predictions[0].contributions.method
     notes = (why_no_flow(attention), method and f"Contributions come {method}.")
     frame.attrs["note"] = " ".join(filter(None, notes))
+    frame.attrs["held_out"] = are_held_out
+    frame.attrs["sample"] = sample_text(attention, len(predictions), are_held_out)
     return frame
+
+
+def paired_lead(agreements: pd.DataFrame, name: str) -> tuple[float, float, float, str]:
+    """A method's lead over the stronger control, its interval, and that control.
+
+    Which is the stronger is itself uncertain, so each end is the lower of the two leads' ends.
+    """
+    usual = UNIFORM_CONTROLS["flow" if "flow" in agreements else "raw attention"]
+    rivals = (UNIFORM_CONTROLS.get(name, usual), RANDOM)
+    leads = np.array([mean_interval((agreements[name] - agreements[r]).to_numpy()) for r in rivals])
+    lead, low, high = leads.min(0).tolist()
+    return lead, low, high, rivals[int(leads[:, 0].argmin())]
 
 
 def rank_correlation(one: np.ndarray, other: np.ndarray) -> float:
@@ -85,27 +103,36 @@ def _rounded(values: np.ndarray) -> np.ndarray:
 
 def _effects(predictions: list[Prediction], progress: Progress | None) -> list[np.ndarray]:
     found = {}
-    for case, effects in predictions[0].adapter.removal_effects([p.case for p in predictions]):
+    first, cases = predictions[0], [each.case for each in predictions]
+    for case, effects in first.adapter.removal_effects(cases, first.changes):
         found[case.example] = effects
         if progress:
             progress("Removing one at a time", (len(found) - 1) / len(predictions))
     return [found[each.example] for each in predictions]
 
 
-def _chosen(attention: Attention, most: int) -> list[Prediction]:
-    adapter, level = adapter_of(attention, Ability.MASKS), attention.config.task.level
-    rows = held_out(attention)
-    pool = attention.examples[rows if len(rows) else attention.predicted]
-    sizes = level.candidate_counts(attention.data.graph).numpy()[pool]
-    pool = pool[(sizes >= MIN_CANDIDATES) & (sizes <= level.most_candidates)]
-    if attention.substructure:
-        pool = np.array([k for k in pool.tolist() if attention.true_nodes(k)], dtype=int)
-    if not len(pool) or most < 1:
+def _row(name: str, agreements: pd.DataFrame, aurocs: pd.DataFrame) -> tuple[object, ...]:
+    control, agreement = name in CONTROLS, mean_interval(agreements[name].to_numpy())
+    lead = (np.nan, np.nan, np.nan, "") if control else paired_lead(agreements, name)
+    beats, found = lead[1] > 0 and agreement[1] > 0, mean_interval(aurocs[name].to_numpy())
+    return name, control, *agreement, beats, *found, len(agreements), *lead
+
+
+def _rows_to_test(attention: Attention) -> tuple[np.ndarray, bool]:
+    """Rows of `outputs`, and whether they are held out."""
+    if len(rows := held_out(attention)):
+        return rows, True
+    rows = np.flatnonzero(attention.predicted)
+    if not attention.fits_labels:
+        return rows, False
+    split = known_split(attention.data, attention.card)
+    if len(split.test):
         raise GatvizError(
-            f"No recorded example has {MIN_CANDIDATES} or more neighbours, or atoms, to rank."
+            "This record holds no example of the test set to test explanations on. "
+            "gatviz.survey records some."
         )
-    picked = np.sort(np.random.default_rng(0).permutation(pool)[:most])
-    return [Prediction(adapter, example) for example in picked.tolist()]
+    examples = attention.examples[rows]
+    return rows[np.isin(examples, not_trained_on(torch.from_numpy(examples), split))], False
 
 
 def _truth(prediction: Prediction) -> np.ndarray:

@@ -14,7 +14,7 @@ from gatviz.attention.adapters.masked import Case, MaskedModel
 from gatviz.attention.layer_trace import LayerTrace
 from gatviz.attention.record import Attention, ModelSummary
 from gatviz.core.errors import GatvizError, check_index
-from gatviz.core.interventions import Change, Changes
+from gatviz.core.interventions import Change, Changes, within
 from gatviz.data.dataset import Dataset
 
 
@@ -84,19 +84,25 @@ class Adapter(ABC):
         """The usual size of one node's part of an output."""
         return 1.0
 
-    def masked(self, cases: Sequence[Case]) -> list[MaskedModel]:
-        """The model as functions of a mask on each case's candidates, for all the cases."""
+    def masked(self, cases: Sequence[Case], changes: Changes = ()) -> list[MaskedModel]:
+        """The model as functions of a mask on each case's candidates, for all the cases.
+
+        Like the cases, `changes` number nodes over the whole data set.
+        """
         raise self.lacks(Ability.MASKS)
 
-    def removal_effects(self, cases: Sequence[Case]) -> Iterator[tuple[Case, np.ndarray]]:
+    def removal_effects(
+        self, cases: Sequence[Case], changes: Changes = ()
+    ) -> Iterator[tuple[Case, np.ndarray]]:
         """For each case, in any order, how far its output falls when each candidate is removed."""
         level = self.config.task.level
         for case in cases:
             graph, node = self.locate(case.example)
             target, nodes = level.target(node), np.array([node])
-            candidates = case.candidates - self.data.node_range(graph).start
+            span = self.data.node_range(graph)
+            candidates, made = case.candidates - span.start, within(changes, span)
             removals = [(level.removal(each, target),) for each in candidates.tolist()]
-            records = (self.run(graph, nodes, changes) for changes in ((), *removals))
+            records = (self.run(graph, nodes, (*made, *more)) for more in ((), *removals))
             before, *after = (each.outputs[each.row_of(target)] for each in records)
             yield case, (before - np.array(after).reshape(-1, len(before))) @ case.direction
 

@@ -91,10 +91,11 @@ class GatvizAdapter(Adapter):
         in_units = self.config.task.objective.has_units
         return (abs(float(self.model.scale[output])) if in_units else 0.0) or 1.0
 
-    def masked(self, cases: Sequence[Case]) -> list[MaskedModel]:
+    def masked(self, cases: Sequence[Case], changes: Changes = ()) -> list[MaskedModel]:
         kind = MaskedNodes if self.level.pooled else MaskedEdges
-        graph, ordered = self.model.adapt(self.data.graph), sorted(cases, key=lambda c: c.example)
-        return [kind(self.model, graph, each) for each in kind.groups(self.model, graph, ordered)]
+        graph = self.model.adapt(self.data.graph, changes)
+        groups = kind.groups(self.model, graph, sorted(cases, key=lambda case: case.example))
+        return [kind(self.model, graph, each, changes) for each in groups]
 
     def trace(self, attention: Attention, node: int, layer: int) -> LayerTrace:
         return trace_layer(self.model, attention.whole_graph, attention.changes, node, layer)

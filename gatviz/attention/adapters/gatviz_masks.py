@@ -9,14 +9,18 @@ from torch import Tensor
 
 from gatviz.attention.adapters.masked import Case, MaskedModel
 from gatviz.core.graph import Graph
+from gatviz.core.interventions import Changes, numbers_of
+from gatviz.nn.blocks import Block
+from gatviz.nn.interventions import intervention_for
 from gatviz.nn.model import Model
 
 
 class _Masked(MaskedModel):
-    def __init__(self, model: Model, graph: Graph, cases: Sequence[Case]) -> None:
+    def __init__(self, model: Model, graph: Graph, cases: Sequence[Case], changes: Changes) -> None:
         super().__init__(cases, model.config.task.objective, graph.device)
         # In a tuple, so that an explainer does not change the shared model's mode.
         self.held = (model,)
+        self.intervene = intervention_for(changes)
         self.batch = model.batch(graph, self.tensor([case.example for case in cases]))
         self.candidates = self.tensor(np.concatenate([case.candidates for case in cases]))
 
@@ -24,15 +28,15 @@ class _Masked(MaskedModel):
 class MaskedEdges(_Masked):
     """A mask scales an edge's weight in every layer."""
 
-    def __init__(self, model: Model, graph: Graph, cases: Sequence[Case]) -> None:
-        super().__init__(model, graph, cases)
+    def __init__(self, model: Model, graph: Graph, cases: Sequence[Case], changes: Changes) -> None:
+        super().__init__(model, graph, cases, changes)
         receivers = self.tensor(np.repeat([case.example for case in cases], self.sizes))
         edges = graph.edges.find(self.candidates, receivers)
         self.places = [torch.searchsorted(block.edge_ids, edges) for block in self.batch.blocks]
 
     def forward(self, masks: Tensor, _: object = None) -> Tensor:
-        def intervene(layer: int, weights: Tensor, _: object) -> Tensor:
-            return _scaled(weights, self.places[layer], masks)
+        def intervene(layer: int, weights: Tensor, block: Block) -> Tensor:
+            return _scaled(self.intervene(layer, weights, block), self.places[layer], masks)
 
         return self.held[0](self.batch, intervene=intervene).outputs
 
@@ -55,10 +59,20 @@ class MaskedEdges(_Masked):
 class MaskedNodes(_Masked):
     """A mask scales a node's features."""
 
+    def __init__(self, model: Model, graph: Graph, cases: Sequence[Case], changes: Changes) -> None:
+        super().__init__(model, graph, cases, changes)
+        examples, nodes = self.tensor([case.example for case in cases]), self.batch.blocks[0].nodes
+        removed = nodes.new_tensor([node for (node,) in numbers_of(changes, "node")])
+        # The rows of nodes that their graph's sum leaves out, and those graphs' rows.
+        self.removed = torch.isin(nodes, removed).nonzero().flatten()
+        self.losers = torch.searchsorted(examples, graph.graph_of(nodes[self.removed]))
+
     def forward(self, masks: Tensor, _: object = None) -> Tensor:
         places = torch.searchsorted(self.batch.blocks[0].nodes, self.candidates)
         features = _scaled(self.batch.features.to_dense(), places, masks)
-        return self.held[0](replace(self.batch, features=features)).outputs
+        result = self.held[0](replace(self.batch, features=features), intervene=self.intervene)
+        lost = result.node_outputs[self.removed].to(result.outputs.dtype)
+        return result.outputs.index_add(0, self.losers, -lost)
 
     @staticmethod
     def groups(model: Model, graph: Graph, cases: Sequence[Case]) -> list[list[Case]]:

@@ -119,19 +119,21 @@ class TorchAdapter(Adapter):
         senders, amounts = neighbour_contributions(model, node, direction, output)
         return senders + shift, amounts
 
-    def masked(self, cases: Sequence[Case]) -> list[MaskedModel]:
+    def masked(self, cases: Sequence[Case], changes: Changes = ()) -> list[MaskedModel]:
         models: list[MaskedModel] = []
         for graph, start, own in self._by_graph(cases):
-            model = self._changed(graph, ())
+            model = self._changed_further(graph, changes, ())
             if self.config.task.level.pooled:
                 models.append(masks.MaskedNodes(model, own, start))
             else:
                 models += masks.masked_edges(model, own, start)
         return models
 
-    def removal_effects(self, cases: Sequence[Case]) -> Iterator[tuple[Case, np.ndarray]]:
+    def removal_effects(
+        self, cases: Sequence[Case], changes: Changes = ()
+    ) -> Iterator[tuple[Case, np.ndarray]]:
         for graph, start, own in self._by_graph(cases):
-            changed = partial(self._changed, graph)
+            changed = partial(self._changed_further, graph, changes)
             if self.config.task.level.pooled:
                 yield own[0], masks.node_effects(changed, own[0], start)
             else:
@@ -192,6 +194,10 @@ class TorchAdapter(Adapter):
     def _changed(self, graph: int, changes: Changes) -> Changed:
         setting = self._setting(graph)
         return Changed.of(setting, self._meaning, self.data.graph.select(graph), changes)
+
+    def _changed_further(self, graph: int, overall: Changes, more: Changes) -> Changed:
+        """`overall` numbers nodes over the data set, and `more` within the graph."""
+        return self._changed(graph, (*within(overall, self.data.node_range(graph)), *more))
 
     def _by_graph(self, cases: Sequence[Case]) -> Iterator[tuple[int, int, list[Case]]]:
         """Each graph, its first node, and its cases."""

@@ -73,9 +73,12 @@ def edge_effects(
 
 @torch.no_grad()
 def node_effects(changed: ChangedBy, case: Case, start: int) -> np.ndarray:
-    """The first removal is watched, which shows that the others need not be."""
-    model, (first, *others) = changed(()), (case.candidates - start).tolist()
-    after = [changed((Change.remove_node(first),)).run()[0]]
+    """The first removal is watched, which shows that the others need not be, if nothing else is
+    changed.
+    """
+    model, nodes = changed(()), (case.candidates - start).tolist()
+    watched, others = (nodes, []) if model.changes else (nodes[:1], nodes[1:])
+    after = [changed((Change.remove_node(k),)).run()[0] for k in watched]
     after += [model.outputs(running=model.setting.running.without_nodes([k])) for k in others]
     return np.asarray((model.run()[0] - torch.cat(after)).numpy() @ case.direction)
 

@@ -23,7 +23,8 @@ LESSON = Lesson(
     "linked to. Each drop in the picture is one neighbour's **weight** in that mix.\n\n"
     "A **mean** gives each the same. A **GCN** gives less to neighbours that have many links. Both "
     "are *isotropic*: blind to what a neighbour says. **Attention** is *anisotropic*: it reads "
-    "both papers, and then decides.",
+    "both papers, and then decides. It also decides how much a paper **listens to itself**, and a "
+    "better score may come from that alone, with no choice among the neighbours.",
     {"rule": Options("Rule", {"uniform": "Mean", "gcn": "GCN", "gatv2": "Attention"})},
     run,
     Check(

@@ -2,10 +2,11 @@
 
 import math
 import re
+from itertools import pairwise
 
 import pytest
 
-from gatviz.lessons import LESSONS, lesson
+from gatviz.lessons import LESSONS, fixtures, lesson, worth
 from gatviz.lessons.lesson import Options
 
 
@@ -41,6 +42,16 @@ def test_the_layer_by_hand_by_hand():
     )
 
 
+def test_when_attention_matters_changes_one_thing_at_a_time():
+    def choices(data, scorer):
+        model = fixtures.shipped(f"{data}-{scorer}")
+        card, config = model.provenance, model.config
+        return card.dataset, config.scorer, config.architecture, card.recipe, card.split, card.seed
+
+    for before, after in pairwise(choices(*case) for case in worth.CITATIONS.values()):
+        assert sum(a != b for a, b in zip(before, after, strict=True)) == 1
+
+
 def test_the_points_hold():
     symmetric = run("direction", scorer="symmetric").table
     assert symmetric.Score[0] == pytest.approx(symmetric.Score[1], abs=1e-5)
@@ -54,8 +65,11 @@ def test_the_points_hold():
         < whole[0] / 10
     )
     assert figures("transformer", without="norms")[1] > 3 * whole[1]
-    assert "flat" in run("worth").finding
-    assert "Attention matters" in run("worth", case="noisy").finding
+    clean, noisy, clean_mean, noisy_mean = figures("worth", case="noisy")[:4]
+    assert figures("worth")[:2] == [clean, clean_mean]
+    assert 0 < clean - noisy < clean_mean - noisy_mean
+    before, static = figures("worth", case="static")[:2]
+    assert before == noisy > static
     raw, contribution = figures("worth", case="molecules")
     assert raw + 0.05 < contribution
     (few_edges, many_changes), (many_edges, few_changes) = (

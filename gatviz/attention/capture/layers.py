@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
@@ -10,8 +11,11 @@ import torch
 from gatviz.attention.capture.placement import Placed, place
 from gatviz.attention.capture.provenance import VIRTUAL, Cause, same_values
 from gatviz.attention.capture.trace import Trace
+from gatviz.attention.capture.weighted_sums import WeightedSum
 from gatviz.core.wording import listed
 from gatviz.data.pyg.given_graph import GivenGraph
+
+_LAST_NUMBER = r"\d+(?=\D*$)"
 
 
 @dataclass(eq=False)
@@ -35,7 +39,8 @@ class CapturedLayer:
         if self.by_relation and "<" in self.parts[0].sum.module:
             # HeteroConv keeps a layer for each relation in `convs`.
             return shared.removesuffix("convs").rstrip(".") or "HeteroConv"
-        return shared or self.parts[0].sum.module
+        first = self.parts[0].sum.module
+        return shared or (first if self.by_relation else re.sub(_LAST_NUMBER, "*", first))
 
     def with_first_heads(self) -> Iterator[tuple[Placed, int]]:
         first = 0
@@ -71,8 +76,10 @@ class Capture(NamedTuple):
 
 
 def capture(trace: Trace, graph: GivenGraph) -> Capture:
-    attentive = [found for found in trace.sums if found.softmaxes]
+    sums = _without_round_trips(trace.sums)
+    attentive = [found for found in sums if found.softmaxes]
     placed = [part for found in attentive if (part := place(found, graph))]
+    placed = placed if graph.typed else _without_loops(placed)
     between = _between_nodes(placed)
     pooling = [part for each in placed if (part := _pooling(each))]
     for part in (*between, *pooling):
@@ -81,7 +88,7 @@ def capture(trace: Trace, graph: GivenGraph) -> Capture:
     left_out = [each for each in trace.softmaxes if each.weighed and not each.placed]
     fixed = not between and not (left_out and not pooling)
     if fixed:
-        plain = (place(found, graph) for found in trace.sums if not found.softmaxes)
+        plain = (place(found, graph) for found in sums if not found.softmaxes)
         between = _between_nodes([part for part in plain if part and _is_gcn_like(part)])
     notes = [
         f"Left out: {cause.value.format(_modules(names))}."
@@ -93,6 +100,26 @@ def capture(trace: Trace, graph: GivenGraph) -> Capture:
             f"Left out: the weight that nodes give to a virtual node, in {_modules(virtual)}."
         )
     return Capture(_grouped(between), pooling, notes, fixed)
+
+
+def _without_round_trips(sums: list[WeightedSum]) -> list[WeightedSum]:
+    """Messages go out to hyperedges and back, which are no nodes even if there are as many."""
+    trips = {each for pair in pairwise(sums) if pair[0].is_reversed_by(pair[1]) for each in pair}
+    return [each for each in sums if each not in trips]
+
+
+def _without_loops(placed: list[Placed]) -> list[Placed]:
+    """In a loop over the nodes, each sum looks like pooling, and nothing says whose it is.
+
+    A readout that runs several times sees the same nodes, or ever fewer of them.
+    """
+    single = [part for part in placed if part.sum.receivers.table_length == 1]
+    loops = {
+        one.sum.module
+        for one, other in pairwise(single)
+        if one.sum.module == other.sum.module and not torch.isin(other.senders, one.senders).all()
+    }
+    return [part for part in placed if part.sum.module not in loops]
 
 
 def _is_gcn_like(part: Placed) -> bool:
@@ -142,7 +169,7 @@ def _has_virtual_senders(part: Placed) -> bool:
 def _is_another_head(one: Placed, other: Placed) -> bool:
     """Single heads on the same edges, from one module or from numbered ones."""
     names = [part.sum.module for part in (one, other)]
-    stems = {re.sub(r"\d+(?=\D*$)", "#", name) for name in names}
+    stems = {re.sub(_LAST_NUMBER, "#", name) for name in names}
     numbered = len(stems) == 1 and (names[0] == names[1] or re.search(r"\.#|head|att", min(stems)))
     single = one.sum.weights.shape[1] == other.sum.weights.shape[1] == 1
     return bool(

@@ -41,6 +41,15 @@ class WeightedSum:
         again = on_pairs and (lambda rows, columns: on_pairs(rows, columns).with_softmax(softmax))
         return replace(self, softmaxes=(softmax,), on_pairs=again)
 
+    def is_reversed_by(self, other: "WeightedSum") -> bool:
+        """Whether one module goes along a list of pairs and back, with no softmax in between."""
+        if (self.module, self.softmaxes) != (other.module, other.softmaxes):
+            return False
+        return not same_values(self.receivers.index, other.receivers.index) and all(
+            any(same_values(end.index, two.receivers.index) for end in one.senders)
+            for one, two in ((self, other), (other, self))
+        )
+
     def is_repeated_by(self, other: "WeightedSum") -> bool:
         if not self.softmaxes or (self.softmaxes, self.depth) != (other.softmaxes, other.depth):
             return False

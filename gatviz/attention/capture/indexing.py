@@ -17,6 +17,7 @@ from gatviz.attention.capture.provenance import (
     Tags,
     merged,
     plain,
+    same_values,
     virtual_rows,
 )
 
@@ -88,6 +89,8 @@ def padded(tag: Tag, source: Tensor, widths: Sequence[int]) -> Tag:
 def written(tags: Tags, target: Tensor, chosen: list[Selection], value: Any) -> Tag:
     """Of `target[index] = value`."""
     old, new = tags[target], tags[value]
+    if chosen and new.undivided and value.shape == target.shape and _are_all_rows(chosen):
+        return new
     tag = replace(merged((old, new)), softmaxes=old.softmaxes or new.softmaxes)
     for axis, length, index in chosen:
         moved, there = new.axis(len(index)), old.axis(length)
@@ -122,6 +125,10 @@ def flat_index(index: Tensor, axis: int) -> Tensor | None:
     line = index[tuple(slice(None) if k == axis else slice(1) for k in range(index.dim()))]
     repeats = all(index.stride(k) == 0 or n == 1 for k, n in enumerate(index.shape) if k != axis)
     return line.flatten() if repeats or bool((index == line).all()) else None
+
+
+def _are_all_rows(chosen: list[Selection]) -> bool:
+    return all(same_values(each.rows, _count(each.length, each.rows)) for each in chosen)
 
 
 def _along(tag: Tag, tensor: Tensor, axis: int) -> Rows | None:

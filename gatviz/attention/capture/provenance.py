@@ -82,6 +82,10 @@ class Cause(Enum):
         "the attention in {} that weighs whole relations or branches, and no nodes (semantic "
         "attention)"
     )
+    MAILBOX = (
+        "attention in {}, which a DGL reduce function computes from its mailbox (written with "
+        "edge_softmax, it is recorded)"
+    )
     LINEAR = "any linear attention in {}, which forms no weight for a pair of nodes"
     SIGNED = "the weights in {}, which are learned and signed, and come from no softmax"
     NO_SOFTMAX = "the weights in {}, which are learned, but do not sum to 1 as attention does"

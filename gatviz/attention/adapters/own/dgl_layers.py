@@ -1,36 +1,46 @@
-"""DGL's attention layers. They run in DGL's own kernels, but pass their weights to `attn_drop`."""
+"""DGL's GAT layers pass their weights to `attn_drop`, so they can keep their fast kernels."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from torch import Tensor, nn
 
+from gatviz.attention.capture.dgl_kernels import opened_kernels
 from gatviz.attention.capture.provenance import Tag, merged, tensors_in
 from gatviz.attention.capture.trace import Trace
 from gatviz.attention.capture.weighted_sums import End, WeightedSum, after_sum, depth_of
 
 
-def watch_dgl(model: nn.Module, trace: Trace) -> None:
-    if "dgl" not in sys.modules:
-        return
-    for layer in model.modules():
-        if type(layer).__module__.startswith("dgl.") and not isinstance(layer, nn.Sequential):
-            _watch(layer, trace)
-
-
-def _watch(layer: nn.Module, trace: Trace) -> None:
-    """Any other layer of DGL's passes messages too, so it counts as a hop."""
+@contextmanager
+def watching_dgl(model: nn.Module, trace: Trace) -> Iterator[None]:
     inputs: list[Any] = []
+    if layers := sys.modules.get("dgl.nn.pytorch"):
+        for layer in model.modules():
+            if type(layer) in (layers.GATConv, layers.GATv2Conv):
+                _watch(layer, trace, inputs)
+    with opened_kernels(trace, lambda: bool(inputs)):
+        yield
+
+
+def _watch(layer: nn.Module, trace: Trace, inputs: list[Any]) -> None:
+    """`inputs` holds the graph and the features, while a layer is being recorded here."""
     found: list[WeightedSum] = []
 
     def features() -> list[Tag]:
-        return [trace.tags[each] for each in tensors_in(inputs[1:2])] or [Tag()]
+        return [trace.tags[each] for each in tensors_in(inputs[1])]
 
     def enter(_: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        inputs[:], found[:] = [*args, *kwargs.values()], []
+        given = dict(zip(("graph", "feat", "edge_weight"), args, strict=False)) | kwargs
+        # Edge weights are multiplied in after `attn_drop`, where only the tracer sees them.
+        if not isinstance(given.get("edge_weight"), Tensor):
+            inputs[:], found[:] = [given["graph"], given["feat"]], []
 
     def weigh(_: nn.Module, args: Any, weights: Tensor) -> Tensor:
+        if not inputs:
+            return weights
         graph, tags = inputs[0], features()
         senders, receivers = (each.long() for each in graph.edges(order="eid"))
         sizes = graph.num_src_nodes(), graph.num_dst_nodes()
@@ -53,15 +63,15 @@ def _watch(layer: nn.Module, trace: Trace) -> None:
         return used
 
     def leave(_: nn.Module, args: Any, result: Any) -> None:
-        out = next(iter(tensors_in(result)), None)
-        if out is None or not hasattr(inputs[0], "num_src_nodes"):
+        if not inputs:
             return
+        out = tensors_in(result)[0]
         trace.sums += found
-        tag = after_sum(merged(features()), features()[-1].axis(len(out)), bool(found))
+        tag = after_sum(merged(features()), features()[-1].axis(len(out)), attention=True)
         skips = getattr(layer, "res_fc", None) is not None
         trace.tags[out] = replace(tag, all_paths=max(features()[0].all_paths, 0)) if skips else tag
+        inputs.clear()
 
     layer.register_forward_pre_hook(enter, with_kwargs=True)
     layer.register_forward_hook(leave)
-    if isinstance(dropout := getattr(layer, "attn_drop", None), nn.Module):
-        dropout.register_forward_hook(weigh)
+    layer.get_submodule("attn_drop").register_forward_hook(weigh)

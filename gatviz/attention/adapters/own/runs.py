@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from gatviz.attention.adapters.own.calling import Calling, Inputs
-from gatviz.attention.adapters.own.dgl_layers import watch_dgl
+from gatviz.attention.adapters.own.dgl_layers import watching_dgl
 from gatviz.attention.adapters.own.frozen import FrozenModel
 from gatviz.attention.adapters.own.inputs import mapped, over_nodes
 from gatviz.attention.adapters.own.outputs import Output, outputs_in
@@ -45,11 +45,10 @@ def watched(
     for parameter in model.parameters:
         trace.tags[parameter] = Tag(learned=True)
     with model.thawed(trace.modules) as module:
-        watch_dgl(module, trace)
         for each in (module, *module.children()) if calling.call else ():
             if not isinstance(each, torch.jit.ScriptModule):
                 each.register_forward_pre_hook(tagger.tag_copies, with_kwargs=True)
-        with Tracer(trace):
+        with watching_dgl(module, trace), Tracer(trace):
             result = calling.run(module, inputs)
     _check_same_edges(trace, [part for part, _ in reweighings])
     outputs = outputs_in(result, trace.tags, graph)

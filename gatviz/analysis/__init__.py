@@ -10,16 +10,18 @@ from gatviz.core.arguments import exported
 if TYPE_CHECKING:
     from gatviz.analysis.attribution.contributions import contributions
     from gatviz.analysis.evaluation.faithfulness import faithfulness
+    from gatviz.analysis.evaluation.gain import attention_gain, gain_parts
     from gatviz.analysis.evaluation.verdict import verdict
-    from gatviz.analysis.evaluation.what_if import attention_gain, head_importance, what_if
+    from gatviz.analysis.evaluation.what_if import head_importance, what_if
     from gatviz.analysis.statistics.finder import find, node_map
     from gatviz.analysis.statistics.flatness import flatness
     from gatviz.analysis.statistics.flow import flow
     from gatviz.analysis.statistics.heads import head_similarity, heads, seed_agreement
     from gatviz.analysis.statistics.preferences import bond_types, class_matrix, degree_profile
+    from gatviz.analysis.statistics.rules import head_rules
 
 _HOMES = {
-    "attention_gain": "evaluation.what_if",
+    "attention_gain": "evaluation.gain",
     "bond_types": "statistics.preferences",
     "class_matrix": "statistics.preferences",
     "contributions": "attribution.contributions",
@@ -28,7 +30,9 @@ _HOMES = {
     "find": "statistics.finder",
     "flatness": "statistics.flatness",
     "flow": "statistics.flow",
+    "gain_parts": "evaluation.gain",
     "head_importance": "evaluation.what_if",
+    "head_rules": "statistics.rules",
     "head_similarity": "statistics.heads",
     "heads": "statistics.heads",
     "node_map": "statistics.finder",
@@ -46,7 +50,9 @@ __all__ = [
     "find",
     "flatness",
     "flow",
+    "gain_parts",
     "head_importance",
+    "head_rules",
     "head_similarity",
     "heads",
     "node_map",

@@ -20,6 +20,7 @@ def describe(change: Change, naming: Naming) -> str:
     return {
         "head": f"Switch off head {last} of layer {first}",
         "uniform": f"Make layer {first} uniform",
+        "neighbours": f"Weigh neighbours equally in layer {first}, keeping the self weight",
         "gcn": f"Give layer {first} GCN's weights",
     }[change.kind]
 
@@ -37,7 +38,8 @@ def offers(
 @cache
 def to_the_model(layer: int, head: int | str) -> tuple[Change, ...]:
     off = [Change.switch_off(layer, head)] if isinstance(head, int) else []
-    return (*off, Change.force_uniform(layer), Change.force_gcn(layer))
+    forced = (Change.equal_neighbours, Change.force_uniform, Change.force_gcn)
+    return (*off, *(change(layer) for change in forced))
 
 
 def to_the_graph(focus: int, neighbours: list[int], target: int | None) -> list[Change]:

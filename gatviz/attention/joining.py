@@ -55,10 +55,10 @@ def _shape(record: Attention) -> tuple[tuple[int, ...], ...]:
 
 def _joined_pooling(records: Sequence[Record], starts: Sequence[int]) -> tuple[NodeWeights, ...]:
     return tuple(
-        NodeWeights(
-            parts[0].name,
-            np.concatenate([each.nodes + s for each, s in zip(parts, starts, strict=True)]),
-            np.concatenate([each.weights for each in parts]),
+        replace(
+            parts[0],
+            nodes=np.concatenate([each.nodes + s for each, s in zip(parts, starts, strict=True)]),
+            weights=np.concatenate([each.weights for each in parts]),
         )
         for parts in zip(*(record.pooling for record in records), strict=True)
     )

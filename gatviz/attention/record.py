@@ -107,6 +107,7 @@ class NodeWeights:
     name: str
     nodes: np.ndarray  # [nodes]
     weights: np.ndarray  # [nodes, heads]
+    virtual: bool = False  # whether a virtual node gives them, within a layer of real ones
 
 
 @dataclass(frozen=True, eq=False, repr=False)

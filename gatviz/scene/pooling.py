@@ -154,7 +154,7 @@ class PoolingGrid:
         head = 0 if heads == 1 else head if head in range(heads) else MEAN
         one, title = _of_head(step, head), _step_title(record, index)
         total, nodes = float(one.weights.sum()), counted(len(one.nodes), record.naming.noun)
-        who = "a virtual node" if _is_virtual(record, step) else "pooling"
+        who = "a virtual node" if step.virtual else "pooling"
         caption = f"The weights that {who} gives the {nodes}."
         if abs(total - 1) > 1e-3:
             caption = f"{who.capitalize()} gives the {nodes} {total:.2f}; colours show shares."
@@ -181,14 +181,8 @@ class PoolingGrid:
         return key
 
 
-def _is_virtual(attention: Attention, step: NodeWeights) -> bool:
-    """A virtual node attends in the same module as the real ones."""
-    return any(layer.name == step.name for layer in attention.layers if layer.name)
-
-
 def _step_title(attention: Attention, index: int) -> str:
-    virtual = _is_virtual(attention, attention.pooling[index])
-    return f"{'Virtual node' if virtual else 'Pooling'} {index}"
+    return f"{'Virtual node' if attention.pooling[index].virtual else 'Pooling'} {index}"
 
 
 def _of_head(step: NodeWeights, head: int | str) -> NodeWeights:

@@ -146,6 +146,7 @@ def test_a_class_token_is_shown_as_weights_on_the_nodes():
     assert_layers(attention, [weights[:, 1:, 1:]])
     np.testing.assert_allclose(attention.pooling[0].weights, weights[:, 0, 1:].t(), atol=1e-6)
     assert "virtual node" in attention.notes[0]
+    assert attention.pooling[0].virtual
 
 
 def after_a_gat(model, data):

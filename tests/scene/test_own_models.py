@@ -13,6 +13,7 @@ from torch_geometric.nn import GATConv, GCNConv, HeteroConv
 
 import gatviz
 from gatviz.attention.adapters.record_adapter import RecordAdapter
+from gatviz.attention.record import NodeWeights
 from gatviz.explorer.explorer import Explorer
 from gatviz.scene.all_pairs import MAX_MATRIX
 from tests.scene.own_models import OneLayer, opened, ring
@@ -131,7 +132,8 @@ def test_weights_that_do_not_sum_to_1_say_why(plain):
     (layer,) = plain.without_model().layers
     gated = replace(layer, weights=np.full_like(layer.weights, 0.2))
     shared = replace(gated, uniform=np.full(len(layer.senders), 0.25))
-    record = replace(plain.without_model(), notes=("Left out: a virtual node.",))
+    virtual = NodeWeights("", plain.nodes, np.ones((len(plain.nodes), 1)), virtual=True)
+    record = replace(plain.without_model(), pooling=(virtual,))
     view, style = opened(gatviz.draw(replace(record, layers=(gated,)), 0).scene)
     assert style["caption"].startswith("Changed after the softmax, they sum to 0.60")
     assert view["ratios"] == pytest.approx([1] * 3)

@@ -40,12 +40,32 @@ def weights_text(
     return flatness_text(moved) if len(heard) > 1 else "With one sender there is nothing to choose."
 
 
+def no_weight_text(edges: AlignedEdges, into_focus: np.ndarray, record: Attention | None) -> str:
+    """Why all the focus's weights are 0. With no `record`, they are GCN's."""
+    made = {change.kind for change in record.changes} if record else set()
+    fixed = record is None or not record.config.softmax or "gcn" in made
+    if fixed and not np.nansum(edges.gcn.weights[into_focus]):
+        return "No weights: GCN's go by degree, and these senders have degree 0."
+    return "Switched off: it sends nothing." if "head" in made else "All its weights here are 0."
+
+
+def difference_text(shares: np.ndarray, gcn: np.ndarray) -> str:
+    """Of the focus's shares. Weights that are all 0 have none, and so have not moved."""
+    if not np.nansum(gcn):
+        return "GCN gives these edges no weight, so there are no shares to compare."
+    if not np.nansum(shares):
+        return "This head gives these edges no weight, so there are no shares to compare."
+    return (
+        f"{total_variation(shares, gcn, np.nansum):.0%} of the weight goes elsewhere than in GCN."
+    )
+
+
 def _within_groups(
     record: Attention, relations: np.ndarray, even: np.ndarray, total: float, moved: float
 ) -> str:
     """`even` is what equal scores would give each of the focus's edges."""
     groups = float(even.sum())
-    if groups < 1 and total < 1 and any("virtual" in note for note in record.notes):
+    if groups < 1 and total < 1 and any(step.virtual for step in record.pooling):
         rest = share_text(1 - total)
         return f"A virtual node, which is not drawn, gets {rest}.\nUniform counts it as a sender."
     if abs(groups - len(set(relations.tolist()))) > 1e-3:

@@ -5,13 +5,12 @@ import base64
 import numpy as np
 
 from gatviz.attention.record import Attention
-from gatviz.core.flatness import total_variation
 from gatviz.core.wording import share_text
 from gatviz.scene.aligned_edges import AlignedEdges, Weighting
 from gatviz.scene.layout.geometry import Layout
 from gatviz.scene.number_formats import NumberFormats
 from gatviz.scene.styles import scales
-from gatviz.scene.styles.captions import weights_text
+from gatviz.scene.styles.captions import difference_text, no_weight_text, weights_text
 from gatviz.scene.types import PanelStyle, Strand
 
 # Printed numbers around the focus. A hub gets only its largest few.
@@ -48,14 +47,12 @@ class Styler:
         strand = self._strand(
             scales.ratio_colours(weighting.ratios, self.magnify), weighting.shares
         )
-        total = np.nansum(weighting.weights[self.into_focus])
-        has_senders = not np.isnan(weighting.weights[self.into_focus]).all()
-        lead = weights_text(self.edges, weighting, self.into_focus, record)
-        if has_senders and total == 0:
-            lead, strand["widths"] = (
-                "Switched off: it sends nothing.",
-                [0.0] * len(strand["widths"]),
-            )
+        heard = weighting.weights[self.into_focus]
+        if (heard == 0).any() and not (heard > 0).any():
+            lead = no_weight_text(self.edges, self.into_focus, record)
+            strand["widths"] = [0.0] * len(strand["widths"])
+        else:
+            lead = weights_text(self.edges, weighting, self.into_focus, record)
         caption = self._caption(lead, weighting)
         return self._style(title, subtitle, caption, "ratio", [strand], weighting.weights)
 
@@ -81,8 +78,8 @@ class Styler:
         gcn = np.nan_to_num(self.edges.gcn.shares)
         gaps = weighting.shares - gcn
         strand = self._strand(scales.difference_colours(gaps, self.magnify), np.abs(gaps))
-        moved = self._moved(weighting.shares, gcn)
-        caption = self._caption(f"{moved:.0%} of the weight goes elsewhere than in GCN.", weighting)
+        lead = difference_text(weighting.shares[self.into_focus], gcn[self.into_focus])
+        caption = self._caption(lead, weighting)
         return self._style(
             "Difference", subtitle, caption, "difference", [strand], gaps, "difference"
         )
@@ -156,10 +153,9 @@ class Styler:
                 break
         return np.array(chosen)
 
-    def _moved(self, shares: np.ndarray, other: np.ndarray) -> float:
-        return float(total_variation(shares[self.into_focus], other[self.into_focus], np.nansum))
-
     def _caption(self, lead: str, weighting: Weighting) -> str:
+        if not len(self.layout.cut):
+            return lead
         cut = self.layout.cut[~np.isnan(weighting.shares[self.layout.cut])]
         near, far = cut[self.into_focus[cut]], cut[~self.into_focus[cut]]
         parts = []

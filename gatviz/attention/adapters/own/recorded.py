@@ -43,7 +43,7 @@ def recorded(
         frozen(no_shares if meaning.task.level.pooled else outputs),
         frozen(outputs.clone()),
         changes,
-        pooling=tuple(node_weights(part, ids, used) for part in capture.pooling),
+        pooling=tuple(node_weights(part, capture, ids, used) for part in capture.pooling),
         notes=tuple(filter(None, (*capture.notes, meaning.note))),
         adapter=adapter,
     )

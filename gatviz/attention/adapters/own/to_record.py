@@ -62,14 +62,18 @@ def layer_attention(
     )
 
 
-def node_weights(part: Placed, ids: Tensor, used: Mapping[Placed, Tensor]) -> NodeWeights:
+def node_weights(
+    part: Placed, capture: Capture, ids: Tensor, used: Mapping[Placed, Tensor]
+) -> NodeWeights:
     """Each virtual receiver counts as further heads."""
     nodes, rows = ids[part.senders].unique(return_inverse=True)
     queries = part.of_edges(part.sum.receivers.index.cpu()).unique(return_inverse=True)[1]
     weights = _weights(part, used)
     table = weights.new_zeros(len(nodes), int(queries.max()) + 1, weights.shape[1])
     table.index_put_((rows, queries), weights, accumulate=True)
-    return NodeWeights(part.sum.module, frozen(nodes), frozen(table.flatten(1)))
+    # A virtual node attends in the same weighted sum as the real ones.
+    virtual = any(each.sum is part.sum for layer in capture.layers for each in layer.parts)
+    return NodeWeights(part.sum.module, frozen(nodes), frozen(table.flatten(1)), virtual)
 
 
 def why_no_flow(capture: Capture, output: Tag) -> str:

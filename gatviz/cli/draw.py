@@ -5,10 +5,12 @@ from argparse import Namespace
 
 import numpy as np
 
+from gatviz.analysis.statistics.rules import HeadRules, rules_of
 from gatviz.attention.adapters.adapter import Adapter
 from gatviz.attention.adapters.gatviz_adapter import GatvizAdapter
 from gatviz.attention.adapters.record_adapter import RecordAdapter
 from gatviz.attention.record_file import SUFFIX, load_record
+from gatviz.attention.recording import survey_with
 from gatviz.catalogue.datasets import base_name
 from gatviz.catalogue.shipped import SHIPPED
 from gatviz.cli.destination import checked_out
@@ -49,8 +51,14 @@ def run(options: Namespace) -> None:
             hops=options.hops,
             changes=as_changes(options.changes),
         )
-        Explorer(main, twin, state=view).figure().save(options.out)
+        Explorer(main, twin, state=view, rules=_rules(main)).figure().save(options.out)
     print(f"Wrote {options.out}", file=sys.stderr)
+
+
+def _rules(adapter: Adapter) -> HeadRules:
+    return rules_of(
+        adapter.attention if isinstance(adapter, RecordAdapter) else survey_with(adapter)
+    )
 
 
 def _from_model(options: Namespace) -> tuple[Adapter, Adapter | None, int]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gatviz.analysis.attribution.contributions import contributions_to
 from gatviz.analysis.statistics.flow import why_no_flow
+from gatviz.analysis.statistics.rules import HeadRules, rules_of
 from gatviz.attention.adapters.adapter import Ability, LiveAttention, adapter_of, rerun
 from gatviz.attention.contributions import Contributions
 from gatviz.attention.record import Attention
@@ -33,6 +34,7 @@ def draw(
     output: int | str | None = None,
     beside: str | None = None,
     steps: tuple[int, int] | None = None,
+    rules: bool | HeadRules = True,
 ) -> Figure:
     """Draw a node's neighbourhood, or a molecule with one atom in focus, beside GCN's weights.
 
@@ -41,7 +43,8 @@ def draw(
     record of the GCN twin, for its prediction, and `other` of any second model, for its weights.
     `beside` opens the right panel on `"gcn"`, `"difference"`, `"contribution"` or `"flow"`, and
     `output` is the class that contributions are to. `steps=(layer, head)` adds that head's
-    computation, step by step.
+    computation, step by step. If the record covers enough nodes, a sentence says what each head
+    does over them all, unless `rules` is false.
 
     Where nodes have types, `node` may be such as `("paper", 7)`. Steps of attention pooling are
     numbered on from the layers, and a graph's picture opens on the last if no node is named.
@@ -76,6 +79,7 @@ def draw(
         offered=offered,
         offers_steps=bool(adapter and adapter.can(Ability.STEPS)),
         remarks=remarks,
+        rules=rules_of(attention) if rules is True else rules or None,
     )
     return Figure(scene, attention)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from gatviz.analysis.showcase import showcase_node
+from gatviz.analysis.statistics.rules import HeadRules
 from gatviz.attention.adapters.adapter import Adapter
 from gatviz.core.errors import GatvizError
 from gatviz.core.interventions import Change
@@ -35,7 +36,10 @@ class Reply(TypedDict):
 
 
 class Explorer:
-    """`twin` adds the GCN twin's prediction, and `other` a second model's weights."""
+    """`twin` adds the GCN twin's prediction, and `other` a second model's weights.
+
+    `rules`, from a survey of the main model, give each head its sentence.
+    """
 
     def __init__(
         self,
@@ -43,8 +47,9 @@ class Explorer:
         twin: Adapter | None = None,
         other: Adapter | None = None,
         state: ViewState | None = None,
+        rules: HeadRules | None = None,
     ) -> None:
-        self.main, self.twin, self.other = main, twin, other
+        self.main, self.twin, self.other, self.rules = main, twin, other, rules
         self.state = state or ViewState()
         self._drawn: tuple[ViewState, Figure] | None = None
 
@@ -146,6 +151,7 @@ class Explorer:
             magnify=state.magnify,
             output=state.output,
             steps=state.steps,
+            rules=self.rules or False,
         )
 
 

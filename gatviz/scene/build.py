@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from gatviz.analysis.statistics.rules import HeadRules
 from gatviz.attention.contributions import Contributions
 from gatviz.attention.record import Attention
 from gatviz.core.interventions import KINDS
@@ -14,6 +15,7 @@ from gatviz.scene.aligned_edges import AlignedEdges, take
 from gatviz.scene.all_pairs import AllPairs
 from gatviz.scene.focus import focus_of, neighbourhood
 from gatviz.scene.head_grid import ViewGrid
+from gatviz.scene.head_sentences import add_sentences
 from gatviz.scene.key import key
 from gatviz.scene.layout.kinds import lay_out
 from gatviz.scene.number_formats import NumberFormats
@@ -50,11 +52,13 @@ def build_scene(
     offered: Collection[str] = tuple(KINDS),
     offers_steps: bool = True,
     remarks: Sequence[str] = (),
+    rules: HeadRules | None = None,
 ) -> Scene:
     """Every layer and head at once. `twin` adds GCN's prediction, and `other` a second model.
 
     After changes, the record from `before` them takes the place of both. `offered` are the kinds
-    of change that the model takes, and `remarks` join the notes.
+    of change that the model takes, `remarks` join the notes, and `rules` give each head a
+    sentence.
     """
     check_options(attention, hops, magnify, twin, other)
     naming, base = attention.naming, attention
@@ -77,6 +81,8 @@ def build_scene(
     for style, _ in influences:
         grid.add_to_every_view(style)
     views, styles, favours = grid.views, grid.styles, grid.favours
+    if rules:
+        add_sentences(views, rules, attention.changes, naming.noun)
     grid_rows, overview = grid.grid_rows(), None
     if attention.pooling:
         whole = layout.drawing if naming.domain.drawn_whole else None

@@ -97,6 +97,14 @@ class PanelStyle(TypedDict):
     column: NotRequired[Column]  # joins the table while this style is in view
 
 
+class HeadSentence(TypedDict):
+    """What a head does over the data."""
+
+    subject: str
+    text: str
+    help: str
+
+
 class View(TypedDict):
     """One thumbnail: a head, the mean of the heads, or all of them overlaid."""
 
@@ -109,6 +117,7 @@ class View(TypedDict):
     ratios: list[float | None]
     reverse: list[float | None]
     offers: list[Offer]
+    sentence: NotRequired[HeadSentence]
 
 
 class GridRow(TypedDict):

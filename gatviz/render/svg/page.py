@@ -28,10 +28,16 @@ def to_svg(scene: Scene) -> str:
         text(MARGIN, 30, scene["title"], 20, bold=True),
         text(MARGIN, 52, ".  ".join(said), 12, MUTED),
     ]
+    top = TOP
+    if sentence := view.get("sentence"):
+        for line in textwrap.wrap(f"{sentence['subject']} {sentence['text']}.", 150):
+            parts.append(text(MARGIN, top - 32, line, 13))
+            top += 18
+        top += 4
     for index, style in enumerate((view["left"], right)):
         panel = _panel(scene, scene["styles"][style], zoom, height)
-        parts.append(moved(MARGIN + index * PANEL, TOP, panel))
-    foot, bottom = key(scene, MARGIN, TOP + height + 112, width - MARGIN)
+        parts.append(moved(MARGIN + index * PANEL, top, panel))
+    foot, bottom = key(scene, MARGIN, top + height + 112, width - MARGIN)
     notes = [
         scene["warning"],
         *(f"Change: {made['text']}." for made in scene["changes"]),

@@ -38,11 +38,13 @@ class View {
     this.outputs = el("select", "plain outputs", [], { "aria-label": "Contributions to" });
     this.outputs.addEventListener("change", () => act({ output: this.outputs.selectedIndex }));
     this.panels[1].header.append(this.tabs, ...(act ? [this.outputs] : []));
+    this.sentence = el("p", "head-sentence", [], { "aria-live": "polite" });
     this.key = el("div", "key");
     this.notes = el("div", "notes");
     this.tooltip = el("div", "tooltip", [], { hidden: "" });
     this.element = el("div", `gatviz ${pick ? "live" : ""}`, [
       el("div", "top", [this.summary.element, this.heads.element]),
+      this.sentence,
       el("div", "main", [
         ...this.panels.map((panel) => panel.element),
         el("div", "foot", [this.key, this.notes]),
@@ -73,6 +75,7 @@ class View {
     this.element.classList.toggle("wide", scene.wide);
     this.element.classList.toggle("brief", Boolean(brief));
     this.element.classList.toggle("cut", scene.cut);
+    this.element.classList.toggle("described", scene.views.some((view) => view.sentence));
     this.element.classList.toggle("classless", !scene.groups.length && !scene.headings.relation);
     const style = getComputedStyle(this.element);
     const theme = { ink: style.color, paper: style.getPropertyValue("--paper"), font: style.fontFamily };
@@ -113,6 +116,8 @@ class View {
     this.chosen = index;
     this.comparison = names.includes(comparison) ? comparison : names[0];
     this.heads.mark(index);
+    const { sentence } = view;
+    this.sentence.replaceChildren(...(sentence ? [el("span", "term", sentence.subject, { title: sentence.help }), " ", el("b", "", sentence.text)] : []));
     if (this.tabs.textContent !== names.join("")) {
       this.tabs.replaceChildren(...names.map((name) => button("", name, () => this.choose(this.chosen, name))));
     }

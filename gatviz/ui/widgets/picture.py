@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
+from gatviz.analysis.statistics.rules import HeadRules
 from gatviz.attention.adapters.gatviz_adapter import PICTURE_EDGES
 from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
@@ -35,6 +36,7 @@ class Subject:
     shareable: bool  # whether another visitor could open it
     hops: int = 1
     magnify: int = 1
+    rules: HeadRules | None = None
 
 
 @st.fragment
@@ -69,6 +71,7 @@ def _explorer(subject: Subject, state: ViewState) -> Explorer:
         choice.twin.adapter(data) if choice.twin else None,
         choice.other.adapter(data) if choice.other else None,
         replace(state, graph=graph, hops=subject.hops, magnify=subject.magnify),
+        subject.rules,
     )
     if asked := address_bar.take_view():
         for name, text in explorer.follow_link(explorer.link | asked):

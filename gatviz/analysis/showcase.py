@@ -50,7 +50,9 @@ def plain_node(data: Dataset, split: Split) -> tuple[int, int]:
 
 def _validation_nodes(adapter: Adapter, card: Card | None) -> Tensor:
     split = split_for(adapter.data, card)
-    sample = _evenly_spread(split.val if split else adapter.data.labelled()).numpy()
+    sample = _evenly_spread(
+        split.val if split and len(split.val) else adapter.data.labelled()
+    ).numpy()
     return torch.from_numpy(
         np.sort(adapter.affordable(np.random.default_rng(0).permutation(sample)))
     )

@@ -5,6 +5,7 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from gatviz.attention.adapters.adapter import Ability, Adapter, LiveAttention
@@ -15,11 +16,11 @@ from gatviz.attention.adapters.torch_adapter import TorchAdapter
 from gatviz.core.arguments import described
 from gatviz.core.errors import GatvizError
 from gatviz.core.interventions import Change, as_changes
+from gatviz.data.held_out import known_split, not_trained_on
 from gatviz.data.naming import Naming
 from gatviz.data.pyg.convert import as_dataset
 from gatviz.data.pyg.masks import chosen_nodes
 from gatviz.data.pyg.renaming import NodeNames, with_node_names
-from gatviz.data.splits import split_for
 from gatviz.nn.model import Model
 
 
@@ -73,8 +74,8 @@ def survey(
     """Record a sample of the model's test set, to study the model as a whole.
 
     Unless `examples` says otherwise, it has 1,000 nodes or 300 graphs, or as many as a large graph
-    allows. Other labelled nodes fill up a small test set, and are never scored. The keywords
-    are those of `record`.
+    allows. If no example is known to be held out, it samples the others, and none is scored.
+    The keywords are those of `record`.
     """
     calling = Calling(call, args, kwargs)
     adapter = adapter_for(model, data, calling, returns, node_names, class_names)
@@ -83,15 +84,11 @@ def survey(
 
 def survey_with(adapter: Adapter, examples: int | None = None) -> LiveAttention:
     adapter.require(Ability.SURVEY)
-    data, level = adapter.data, adapter.config.task.level
-    shuffled = np.random.default_rng(0).permutation
-    available = adapter.examples()
-    pool = shuffled(available)
-    if data.task and data.task.level == level and (split := split_for(data, adapter.config.card)):
-        test = split.test.numpy()
-        others = test[:0] if level.pooled else np.setdiff1d(data.labelled().numpy(), test)
-        pool = np.concatenate([shuffled(test), shuffled(others)])
-        pool = pool[np.isin(pool, available)]
+    data, level, card = adapter.data, adapter.config.task.level, adapter.config.card
+    pool = adapter.examples()
+    if data.task and data.task.level == level:
+        pool = not_trained_on(torch.tensor(pool, device="cpu"), known_split(data, card)).numpy()
+    pool = np.random.default_rng(0).permutation(pool)
     chosen = pool[:examples] if examples else adapter.affordable(pool[: level.survey_size])
     return adapter.run_on(np.sort(chosen))
 

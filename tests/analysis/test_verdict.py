@@ -44,7 +44,7 @@ def signal_among_noise():
     x[leaves, said.flatten()] = 1
     x[leaves[::6], 3] = 1
     y = torch.cat([said[:, 0], torch.full((360,), -1)])
-    return Data(x=x, edge_index=torch.stack([leaves, leaves // 6 - 10]), y=y)
+    return Data(x=x, edge_index=torch.stack([leaves, leaves // 6 - 10]), y=y, test_mask=y >= 0)
 
 
 @pytest.mark.parametrize(
@@ -96,11 +96,12 @@ def test_every_analysis_runs_for_every_scorer(dataset, scorer, task):
         data = replace(data, task=task, labels=data.graph.ptr.diff()[:, None].float())
     survey = gatviz.survey(gatviz.train(data, scorer, epochs=2, layers=2), data)
     names = (
-        "heads head_similarity head_importance attention_gain class_matrix degree_profile node_map"
+        "heads head_similarity head_importance attention_gain gain_parts class_matrix "
+        "degree_profile node_map"
     )
     for name in [*names.split(), *["bond_types"] * bool(data.molecules)]:
         assert len(getattr(analysis, name)(survey))
     verdict = analysis.verdict(survey, examples=2)
-    assert "unavailable" not in verdict.answer.tolist()[:2]
+    assert ("unavailable" in verdict.answer.tolist()[:2]) == (scorer == "gcn")
     assert (verdict.answer[0] == "no") >= (scorer == "uniform")
     assert np.isfinite(analysis.find(survey).value).all()

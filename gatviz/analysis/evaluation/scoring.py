@@ -1,68 +1,109 @@
 """Scoring records on their held-out examples, with intervals."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 
-from gatviz.analysis.statistics.intervals import quantiles
+from gatviz.analysis.statistics.errors import held_out
+from gatviz.analysis.statistics.intervals import paired_proportions, quantiles
 from gatviz.attention.record import Attention
 from gatviz.catalogue.metrics import lower_is_better
 from gatviz.core.errors import GatvizError
-from gatviz.data.splits import split_for
+from gatviz.data.held_out import known_split
+from gatviz.data.splits import MIN_GRAPHS
 from gatviz.training.metrics import reported_score, score
+from gatviz.training.provenance import other_training_data
+
+__all__ = ["MIN_SCORED", "Scoring", "held_out", "trained_elsewhere", "why_none_held_out"]
 
 RESAMPLES = 400
+# A bootstrap of fewer examples gives intervals that are far too narrow.
+MIN_SCORED = 20
 
 
-def held_out(attention: Attention) -> np.ndarray:
-    """The rows of `outputs` that are in the test set; if none is, all that have a label."""
-    data = attention.data
+def why_none_held_out(attention: Attention) -> str:
     if not attention.fits_labels:
-        return np.empty(0, dtype=int)
-    pools = [data.labelled()]
-    if split := split_for(data, attention.card):
-        pools.insert(0, split.test)
-    found = (
-        np.flatnonzero(np.isin(attention.examples, pool.numpy()) & attention.predicted)
-        for pool in pools
+        return "This needs labels that fit the model's outputs, and the data has none."
+    if len(known_split(attention.data, attention.card).test):
+        return "This record has no held-out example to score. Use gatviz.survey."
+    return (
+        "No example is known to be held out, so none is scored. Mark those that the model never "
+        "saw, with a test_mask or a split column."
     )
-    return next((rows for rows in found if len(rows)), np.empty(0, dtype=int))
+
+
+def trained_elsewhere(attention: Attention) -> str:
+    """A sentence, if the model is known to have been trained on other data than the record's."""
+    other = attention.card and other_training_data(attention.card, attention.data)
+    return f"It was trained on {other}." if other else ""
 
 
 class Scoring:
+    """A rival is a record, or its outputs for `examples`."""
+
     def __init__(self, attention: Attention) -> None:
-        if not attention.config.task.objective.predicts:
+        task, data = attention.config.task, attention.data
+        if not task.objective.predicts:
             raise GatvizError("This needs a prediction. Say what the model gives, with returns=.")
         self.examples = attention.examples[held_out(attention)]
-        if not len(self.examples) or attention.data.labels is None:
-            raise GatvizError(
-                "This needs labels that fit the model's outputs, and the data has none."
-            )
-        self.metric = attention.config.task.metric
-        self.labels = attention.data.labels[self.examples]
+        if not len(self.examples) or data.labels is None:
+            raise GatvizError(why_none_held_out(attention))
+        self.metric = task.metric
+        self.labels = data.labels[self.examples]
         self.sign = -1 if lower_is_better(self.metric) else 1
         if np.isnan(reported_score(self.metric, self._outputs(attention), self.labels)):
-            lack = attention.config.task.objective.unscorable
+            lack = task.objective.unscorable
             raise GatvizError(f"The examples to score hold {lack}, so they give no score.")
+        graphs = task.level.graphs_of(data.graph, torch.from_numpy(self.examples)).numpy()
+        # The nodes of one graph err together, so where there are many graphs those are resampled.
+        by_graph = len(np.unique(graphs)) >= MIN_GRAPHS or len(data.molecules)
+        self._starts = np.unique(graphs if by_graph else self.examples, return_index=True)[1]
 
-    def score(self, record: Attention) -> float:
+    @property
+    def count(self) -> int:
+        """How many independent examples there are."""
+        return len(self._starts)
+
+    @property
+    def by_graph(self) -> bool:
+        return self.count < len(self.examples)
+
+    def score(self, record: Attention | torch.Tensor) -> float:
         return float(score(self.metric, self._outputs(record), self.labels))
 
-    def gain(self, record: Attention, rival: Attention) -> float:
+    def gain(self, record: Attention, rival: Attention | torch.Tensor) -> float:
         return self.sign * (self.score(record) - self.score(rival))
 
-    def interval(self, record: Attention, rival: Attention) -> tuple[float, float]:
-        """A paired bootstrap of the gain."""
-        pair, count = (self._outputs(record), self._outputs(rival)), len(self.examples)
-        draws = torch.from_numpy(np.random.default_rng(0).integers(count, size=(RESAMPLES, count)))
+    def interval(self, record: Attention, rival: Attention | torch.Tensor) -> tuple[float, float]:
+        """Of the gain, paired over the examples. NaN if they are too few."""
+        if self.count < (MIN_GRAPHS if self.by_graph else MIN_SCORED):
+            return np.nan, np.nan
+        pair = (self._outputs(record), self._outputs(rival))
+        if self.metric == "accuracy" and not self.by_graph:
+            return paired_proportions(*((each.argmax(1) == self.labels).numpy() for each in pair))
         scores = np.array(
             [
                 [float(score(self.metric, each[rows], self.labels[rows])) for each in pair]
-                for rows in draws
+                for rows in self._resamples()
             ]
         )
-        return quantiles(self.sign * (scores[:, 0] - scores[:, 1]))
+        low, high = quantiles(self.sign * (scores[:, 0] - scores[:, 1]))
+        if np.isclose(low, high, rtol=0, atol=1e-12) and self.sign > 0:
+            # The rule of three: what n examples never show may still happen in 3 of every n.
+            return max(low - 3 / self.count, -1), min(high + 3 / self.count, 1)
+        return low, high
 
-    def _outputs(self, record: Attention) -> torch.Tensor:
+    def _resamples(self) -> Iterator[torch.Tensor]:
+        sizes = np.diff(self._starts, append=len(self.examples))
+        generator = np.random.default_rng(0)
+        for _ in range(RESAMPLES):
+            times = np.bincount(generator.integers(self.count, size=self.count), None, self.count)
+            yield torch.from_numpy(np.arange(len(self.examples)).repeat(times.repeat(sizes)))
+
+    def _outputs(self, record: Attention | torch.Tensor) -> torch.Tensor:
+        if isinstance(record, torch.Tensor):
+            return record
         if not np.isin(self.examples, record.examples[record.predicted]).all():
             raise GatvizError(
                 "Models can be compared only on the same examples. Record both on them."

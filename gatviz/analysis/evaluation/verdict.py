@@ -1,45 +1,40 @@
 """The verdict: three questions, answered in plain words from measurements."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
+from gatviz.analysis.evaluation.answers import Answer, interval_text, require_attention, too_few
+from gatviz.analysis.evaluation.controls import Controls
 from gatviz.analysis.evaluation.faithfulness import faithfulness
-from gatviz.analysis.evaluation.what_if import attention_gain
+from gatviz.analysis.evaluation.helping import helps
 from gatviz.analysis.statistics.flatness import furthest_layer
-from gatviz.analysis.statistics.intervals import mean_interval
+from gatviz.analysis.statistics.intervals import MIN_EXAMPLES, mean_interval
+from gatviz.analysis.statistics.shares import Shares
 from gatviz.attention.record import Attention
-from gatviz.catalogue.metrics import METRICS, score_text
 from gatviz.core.errors import GatvizError
 from gatviz.core.flatness import FLAT, is_flat
-from gatviz.core.wording import number_text
+
+__all__ = ["QUESTIONS", "Answer", "explains", "is_different", "require_attention", "verdict"]
 
 QUESTIONS = ("Is it different from uniform?", "Does it help?", "Does it explain?")
 
 
-class Answer(NamedTuple):
-    answer: str  # yes, no, unclear or unavailable
-    reason: str
-
-
-def verdict(
-    attention: Attention, uniform: Attention | None = None, examples: int = 40
-) -> pd.DataFrame:
+def verdict(attention: Attention, uniform: Controls = None, examples: int = 40) -> pd.DataFrame:
     """`question, answer, reason`. Nothing is claimed that lies inside its 95% interval.
 
-    `uniform` is a record of the same examples by a model that was trained with uniform weights.
+    `uniform` is a record of the same examples by a model that was trained with uniform weights, or
+    a list of them, one for each seed.
     """
-    task = attention.config.task
     steps = (
         lambda: is_different(attention),
-        lambda: helps(attention_gain(attention, uniform), task.metric, task.unit),
+        lambda: helps(attention, uniform),
         lambda: explains(faithfulness(attention, examples)),
     )
     rows = []
     for question, step in zip(QUESTIONS, steps, strict=True):
         try:
-            rows.append((question, *step()))
+            require_attention(attention)
+            rows.append((question, *step()[:2]))
         except GatvizError as error:
             rows.append((question, "unavailable", str(error)))
     return pd.DataFrame(rows, columns=["question", *Answer._fields])
@@ -47,12 +42,24 @@ def verdict(
 
 def is_different(attention: Attention) -> Answer:
     """By the layer that departs most, so that flat layers do not hide one that is not."""
+    require_attention(attention)
     layer, distances = furthest_layer(attention)
     if not len(distances):
         return Answer("no", "No node has more than one sender, so there is nothing to choose.")
+    if distances.max() < 1e-6:
+        return Answer("no", "Every recorded weight is uniform.")
+    domain, level = attention.data.domain, attention.config.task.level
+    count, noun = min(len(distances), len(attention.examples)), domain.node_noun
     mean, low, high = mean_interval(distances)
+    if level.pooled or len(attention.data.molecules):
+        shares = Shares(attention.layers[layer])
+        graphs = attention.naming.locate(shares.receivers[shares.choices])[0]
+        count, noun = len(np.unique(graphs)), domain.graph_noun
+        mean, low, high = mean_interval(distances, graphs)
     moves = f"{mean:.1%} of a node's weight moves from uniform"
-    moves += "" if np.isnan(low) else f" ({max(low, 0):.1%} to {high:.1%})"
+    if count < MIN_EXAMPLES:
+        return Answer("unclear", f"{too_few(count, noun, MIN_EXAMPLES)} In layer {layer}, {moves}.")
+    moves += interval_text(max(low, 0), high, lambda end, more: f"{end:.{1 + more}%}")
     if is_flat(high):
         return Answer("no", f"It is nearly flat. Even in layer {layer}, only {moves}.")
     if low > FLAT:
@@ -63,67 +70,29 @@ def is_different(attention: Attention) -> Answer:
     )
 
 
-def helps(gains: pd.DataFrame, metric: str, unit: str = "") -> Answer:
-    rivals = list(gains.itertuples())
-    facts = [f"The {METRICS[metric]} is {score_text(metric, rivals[0].score)} {unit}".strip() + "."]
-    for rival, lead in zip(
-        rivals, ("With weights forced uniform it is", "A model trained uniform gets"), strict=False
-    ):
-        gain, low, high = (
-            _gain_text(metric, value) for value in (rival.gain, rival.low, rival.high)
-        )
-        facts.append(
-            f"{lead} {score_text(metric, rival.their_score)}: a gain of {gain} ({low} to {high})."
-        )
-    relies, fair = rivals[0].low > 0, rivals[-1]
-    if len(rivals) == 1 and relies:
-        answer, gist = (
-            "unclear",
-            "The model relies on it, but one trained without it might do as well.",
-        )
-    elif relies and fair.low > 0:
-        answer, gist = "yes", "Attention matters here."
-    elif fair.high < 0:
-        answer, gist = "no", "Uniform weights do better."
-    elif relies:
-        answer, gist = (
-            "unclear",
-            "The model relies on it, but is not measurably better than one trained without it.",
-        )
-    else:
-        answer, gist = "no", "Taking it away makes no measurable difference."
-    return Answer(answer, " ".join([gist, *facts]))
-
-
 def explains(table: pd.DataFrame) -> Answer:
+    """From the table that `faithfulness` gives."""
     methods = table[~table.control].set_index("method")
+    if (count := int(methods.examples.iloc[0])) < MIN_EXAMPLES:
+        return Answer("unclear", too_few(count, "prediction", MIN_EXAMPLES))
     read = methods[methods.index.isin(["raw attention", "flow"])]
-
-    def agreement(name: str) -> str:
-        row = methods.loc[name]
-        return f"{name} at {row.agreement:.2f} ({row.low:.2f} to {row.high:.2f})".replace("-", "−")
-
-    if methods.examples.iloc[0] < 2:
-        return Answer("unclear", "One example gives no interval. Record more.")
-    winners = read.index[read.beats_controls].tolist()
-    gist = "Neither raw attention nor flow beats both controls at ranking what removal does."
-    if "flow" not in read.index:
-        gist = "Raw attention does not beat both controls at ranking what removal does."
-    if winners:
-        gist = (
-            "It ranks what removal does better than both controls: "
-            f"{' and '.join(map(agreement, winners))}."
-        )
-    others = methods.drop(read.index).query("beats_controls")
-    if len(others):
-        gist += (
-            " Of the other methods that beat them, the highest is "
-            f"{agreement(others.agreement.idxmax())}."
-        )
-    return Answer("yes" if winners else "no", gist)
+    best = read.loc[read.lead_low.idxmax()]
+    lead = _signed(best.lead) + interval_text(best.lead_low, best.lead_high, _signed)
+    agreement = _signed(best.agreement).lstrip("+")
+    sentences = [
+        "It ranks what removal does better than both controls."
+        if best.beats_controls
+        else "It is not shown to rank what removal does better than both controls.",
+        f"{str(best.name).capitalize()} has an agreement of {agreement}, and differs from the "
+        f"stronger control by {lead}.",
+    ]
+    if len(others := methods.drop(read.index).query("beats_controls")):
+        name = others.agreement.idxmax()
+        sentences.append(f"The best other method is {name}, at {others.agreement[name]:.2f}.")
+    if not table.attrs.get("held_out", True):
+        sentences.append("The model may have been trained on these examples.")
+    return Answer("yes" if best.beats_controls else "no", " ".join(sentences))
 
 
-def _gain_text(metric: str, gain: float) -> str:
-    if metric == "accuracy":
-        return f"{100 * gain:+.1f}".replace("-", "−")
-    return number_text(gain, signed=True, figures=2)
+def _signed(value: float, more: int = 0) -> str:
+    return f"{value:+.{2 + more}f}".replace("-", "−") if value else "0.00"

@@ -11,7 +11,6 @@ from gatviz.analysis.evaluation.scoring import Scoring
 from gatviz.analysis.statistics.shares import layers_of
 from gatviz.attention.adapters.adapter import Ability, adapter_of, rerun
 from gatviz.attention.record import Attention
-from gatviz.attention.same_graph import check_same_graph
 from gatviz.core.interventions import Change, as_changes
 from gatviz.data.naming import NodeKey
 
@@ -48,23 +47,3 @@ def head_importance(attention: Attention) -> pd.DataFrame:
         for head, outputs in zip(attention.config.every_head, without, strict=True)
     ]
     return pd.DataFrame(rows, columns=["layer", "head", "score_lost"])
-
-
-def attention_gain(attention: Attention, uniform: Attention | None = None) -> pd.DataFrame:
-    """`against, score, their_score, gain, low, high`, with a 95% interval over the examples.
-
-    It is against the same model with its weights forced uniform, and against `uniform`: a record
-    of the same examples by a model that was trained that way. A positive gain is better.
-    """
-    import pandas as pd
-
-    check_same_graph(attention, uniform, "uniform")
-    scoring = Scoring(attention)
-    forced = rerun(attention, *map(Change.force_uniform, range(len(layers_of(attention)))))
-    rivals = {"forced uniform": forced} | ({"trained uniform": uniform} if uniform else {})
-    rows = [
-        (name, scoring.score(attention), scoring.score(rival), scoring.gain(attention, rival),
-         *scoring.interval(attention, rival))
-        for name, rival in rivals.items()
-    ]  # fmt: skip
-    return pd.DataFrame(rows, columns=["against", "score", "their_score", "gain", "low", "high"])

@@ -1,8 +1,17 @@
-"""How wrong each of a record's predictions is."""
+"""Which of a record's predictions can be scored, and how wrong each is."""
 
 import numpy as np
 
 from gatviz.attention.record import Attention
+from gatviz.data.held_out import known_split
+
+
+def held_out(attention: Attention) -> np.ndarray:
+    """The rows of `outputs` that have a label which the model is known never to have seen."""
+    if not attention.fits_labels:
+        return np.empty(0, dtype=int)
+    test = known_split(attention.data, attention.card).test.numpy()
+    return np.flatnonzero(np.isin(attention.examples, test) & attention.predicted)
 
 
 def errors(attention: Attention) -> np.ndarray:

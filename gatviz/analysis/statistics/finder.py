@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gatviz.analysis.statistics.errors import errors
+from gatviz.analysis.statistics.errors import errors, held_out
 from gatviz.analysis.statistics.shares import Shares, find_sorted, layers_of
 from gatviz.attention.record import Attention
 from gatviz.attention.same_graph import check_same_graph
@@ -34,7 +34,8 @@ def find(attention: Attention, twin: Attention | None = None, top: int = 10) -> 
     """`list, graph, node, name, layer, head, value`: the `top` nodes of each of `LISTS`.
 
     The two lists on who is right need labels, and `twin`: a record of GCN on the same nodes.
-    For a quantity they rank by the gap between the two errors.
+    For a quantity they rank by the gap between the two errors. Of a survey, they hold only
+    held-out examples.
     """
     check_same_graph(attention, twin, "twin")
     measures = _measures(attention)
@@ -124,6 +125,8 @@ def _contest(attention: Attention, twin: Attention, measures: pd.DataFrame) -> p
     ours, theirs = (correct(o, attention.labels) for o in (attention.outputs, twin.outputs[rows]))
     if ours is not None and theirs is not None:
         lead = np.abs(lead) * (ours.astype(int) - theirs)
+    if attention.graph is None:
+        lead = np.where(np.isin(np.arange(len(lead)), held_out(attention)), lead, 0)
     value = lead[sharpest.row.to_numpy()]
     return sharpest.assign(
         list=np.where(value > 0, "beats_gcn", "loses_to_gcn"), value=np.abs(value)

@@ -1,6 +1,6 @@
 """A user's PyG `Data`, or a list of them, as a `Dataset`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -36,7 +36,11 @@ def as_dataset(data: Any, training: bool = False) -> Dataset:
 
 
 def labels_of(
-    items: list[Any], nodes: int, graphs: int, training: bool = False
+    items: list[Any],
+    nodes: int,
+    graphs: int,
+    training: bool = False,
+    split_of: Callable[[Mapping[str, Tensor], Tensor], Split] = split_from_masks,
 ) -> tuple[Task, Tensor, Split | None] | None:
     y = _y(items)
     if y is None or len(y) not in (nodes, graphs):
@@ -48,7 +52,7 @@ def labels_of(
         return None
     task, labels = found
     labelled = task.objective.known(labels).nonzero().flatten()
-    return task, labels, split_from_masks(masks, labelled) if masks else None
+    return task, labels, split_of(masks, labelled) if masks else None
 
 
 def _items(data: Any) -> list[Any]:

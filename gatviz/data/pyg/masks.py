@@ -75,6 +75,20 @@ def split_from_masks(masks: Mapping[str, Tensor], labelled: Tensor) -> Split:
     return Split(**parts, **{part: spare[k :: len(missing)] for k, part in enumerate(missing)})
 
 
+def stated_split(masks: Mapping[str, Tensor], labelled: Tensor) -> Split:
+    """For a model that was trained elsewhere, so that no set can be carved out of another.
+
+    With a training mask but no test mask, the labels in no mask are held out.
+    """
+    train, val, test = (
+        masks[part][labelled] if part in masks else torch.zeros_like(labelled, dtype=torch.bool)
+        for part in Split._fields
+    )
+    if train.any() and not test.any():
+        test = ~val
+    return Split(labelled[train], labelled[val], labelled[test & ~train])
+
+
 def check_disjoint(split: Split) -> None:
     sets = split._asdict()
     for one, other in (("train", "val"), ("train", "test"), ("val", "test")):

@@ -22,6 +22,7 @@ from gatviz.data.dataset import Dataset, Split, schema_of
 from gatviz.data.domain import Domain
 from gatviz.data.pyg.convert import GIVEN, labels_of
 from gatviz.data.pyg.given_graph import GivenGraph, type_starts
+from gatviz.data.pyg.masks import stated_split
 from gatviz.data.pyg.typed_graphs import TypedGraphs
 
 # Nodes are numbered by `n_id` up to this; past it, `n_id` names them.
@@ -135,7 +136,10 @@ def _features(items: list[Any]) -> Tensor | None:
 def _labelled(data: Dataset, graphs: list[GivenGraph], nodes: Tensor) -> Dataset:
     stores = [_labelled_store(each.data) for each in graphs]
     found = labels_of(
-        [store for store, _ in stores], sum(s.num_nodes or 0 for s, _ in stores), len(graphs)
+        [store for store, _ in stores],
+        sum(s.num_nodes or 0 for s, _ in stores),
+        len(graphs),
+        split_of=stated_split,
     )
     if found is None:
         return data

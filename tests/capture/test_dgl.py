@@ -29,10 +29,13 @@ def divided_late(graph):
     return graph.ndata["out"] / graph.ndata["total"]
 
 
-def from_a_mailbox(graph):
+def from_a_mailbox(graph, heat=1):
+    def reduce(nodes):
+        weights = (nodes.mailbox["score"] / heat).softmax(1)
+        return {"out": (weights * nodes.mailbox["value"]).sum(1)}
+
     graph.update_all(
-        lambda edges: {"value": edges.src["value"], "score": edges.data["score"]},
-        lambda nodes: {"out": (nodes.mailbox["score"].softmax(1) * nodes.mailbox["value"]).sum(1)},
+        lambda edges: {"value": edges.src["value"], "score": edges.data["score"]}, reduce
     )
     return graph.ndata["out"]
 
@@ -68,7 +71,7 @@ def in_turn(model, data):
     return model.b(graph, model.a(graph, data.x).flatten(1)).flatten(1)
 
 
-@pytest.mark.parametrize("style", [by_edge_softmax, divided_late])
+@pytest.mark.parametrize("style", [by_edge_softmax, divided_late, from_a_mailbox])
 @pytest.mark.parametrize("uniform", [False, True])
 def test_a_layer_of_ones_own_is_recorded_and_can_be_changed(style, uniform):
     data, model = directed(), Net(a=Layer(style), b=Layer(style))
@@ -108,8 +111,8 @@ def test_a_readout_is_pooling():
     np.testing.assert_allclose(attention.pooling[0].weights, expected, atol=1e-6)
 
 
-def test_a_mailbox_is_named_as_left_out():
-    model = Net(a=layers.GATConv(6, 3, 2), b=Layer(from_a_mailbox))
+def test_a_mailbox_that_is_no_plain_softmax_is_named_as_left_out():
+    model = Net(a=layers.GATConv(6, 3, 2), b=Layer(lambda graph: from_a_mailbox(graph, 2)))
     attention = gatviz.record(model, directed(), call=in_turn, returns="values")
     assert len(attention.layers) == 1 and not attention.pooling
     assert "'b'" in attention.notes[0] and "mailbox" in attention.notes[0]

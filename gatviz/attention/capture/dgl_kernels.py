@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import permutations
 from typing import Any
 
 import torch
@@ -87,7 +88,7 @@ def _into_nodes(
         return _closed(trace, kernel, graph, operation, reduce, nodes, edges)
     messages = _on_edges(trace, kernel, graph, operation, nodes, edges, "u", "e")
     count = graph.num_nodes(graph.metagraph.find_edge(0)[1])
-    return messages.new_zeros(count, *messages.shape[1:]).index_add(0, _ends(graph)[1], messages)
+    return _added_up(messages, _ends(graph)[1], count)
 
 
 def _edge_softmax(
@@ -121,24 +122,63 @@ def _over_relations(trace: Trace, kernel: Kernel, *args: Any, **kwargs: Any) -> 
     return kernel(*args, **kwargs)
 
 
-def _from_mailboxes(trace: Trace, kernel: Kernel, *args: Any, **kwargs: Any) -> Any:
-    """A function of the user's reduces the nodes of each degree apart: no such sum is a layer."""
+def _into_relations(trace: Trace, kernel: Kernel, *args: Any) -> Any:
+    """After the graph and the operations come a count of node tensors, those, and the edges'."""
+    if any(trace.tags[each].learned for each in args[4 + args[3] :]):
+        trace.leave_out(Cause.UNPLACED)
+    return _closed(trace, kernel, *args)
+
+
+def _from_mailboxes(
+    trace: Trace, kernel: Kernel, graph: Any, reduce: Kernel, messages: Any, **options: Any
+) -> Any:
+    """A user's function reduces the nodes of each degree apart, so no sum of its own is a layer.
+
+    If one softmax over all the edges gives the same result, that takes its place.
+    """
     sums, softmaxes = len(trace.sums), len(trace.softmaxes)
-    result = kernel(*args, **kwargs)
-    del trace.sums[sums:]
-    messages = merged(trace.tags[each] for each in tensors_in(dict(args[2])))
-    for each in tensors_in(dict(result)):
-        tables = merged([Tag((rows.table,)) for rows in messages.rows if rows.table])
-        trace.tags[each] = after_sum(messages, tables.axis(len(each)), attention=False)
-    for each in trace.softmaxes[softmaxes:]:
-        each.cause = Cause.MAILBOX
+    result, messages = dict(kernel(graph, reduce, messages, **options)), dict(messages)
+    own, receivers = trace.softmaxes[softmaxes:], graph.edges(order="eid")[1].long()
+    pair = _scores_and_values(messages, receivers, result) if own else None
+    del trace.sums[sums:], trace.softmaxes[softmaxes:]
+    if pair:
+        return {name: _attended(*pair, receivers, len(out)) for name, out in result.items()}
+    if any(each.weighed for each in own):
+        trace.leave_out(Cause.MAILBOX)
+    tag = merged(trace.tags[each] for each in messages.values())
+    tables = Tag(tuple(rows.table for rows in tag.rows if rows.table))
+    for out in result.values():
+        trace.tags[out] = after_sum(tag, tables.axis(len(out)), attention=False)
     return result
+
+
+def _scores_and_values(
+    messages: dict[str, Tensor], receivers: Tensor, result: dict[str, Tensor]
+) -> tuple[Tensor, Tensor] | None:
+    if len(result) != 1:
+        return None
+    (out,) = result.values()
+    for scores, values in permutations(messages.values(), 2):
+        fits = scores.shape == (*values.shape[:-1], 1) and values.shape[1:] == out.shape[1:]
+        if fits and scores.dtype == values.dtype == out.dtype:
+            error = _attended(scores, values, receivers, len(out)) - out
+            if error.abs().max() <= 1e-5 * out.abs().max():
+                return scores, values
+    return None
+
+
+def _attended(scores: Tensor, values: Tensor, receivers: Tensor, count: int) -> Tensor:
+    return _added_up(softmax(scores, receivers) * values, receivers, count)
+
+
+def _added_up(messages: Tensor, receivers: Tensor, count: int) -> Tensor:
+    return messages.new_zeros(count, *messages.shape[1:]).index_add(0, receivers, messages)
 
 
 _KERNELS: dict[tuple[str, str], Kernel] = {
     ("dgl.ops.sddmm", "gsddmm_internal"): _on_edges,
     ("dgl.ops.spmm", "gspmm_internal"): _into_nodes,
-    ("dgl.ops.spmm", "gspmm_internal_hetero"): _closed,
+    ("dgl.ops.spmm", "gspmm_internal_hetero"): _into_relations,
     ("dgl.ops.edge_softmax", "edge_softmax_internal"): _edge_softmax,
     ("dgl.ops.edge_softmax", "edge_softmax_hetero_internal"): _over_relations,
     ("dgl.backend", "segment_reduce"): _into_segments,

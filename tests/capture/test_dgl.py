@@ -118,6 +118,24 @@ def test_a_mailbox_that_is_no_plain_softmax_is_named_as_left_out():
     assert "'b'" in attention.notes[0] and "mailbox" in attention.notes[0]
 
 
+def test_an_edge_that_also_counts_in_a_degree_is_removed_rightly_or_not_at_all():
+    data, model = directed(), Net(a=Layer(by_edge_softmax))
+    kept, (one, other) = (
+        graph_of(data),
+        next(e for e in data.edge_index.t().tolist() if e[0] != e[1]),
+    )
+
+    def run(model, graph, x):
+        return model.a(graph, x / graph.out_degrees()[:, None])
+
+    options = {"returns": "values", "changes": [f"edge.{one}.{other}"]}
+    with pytest.raises(gatviz.GatvizError, match="removal cannot be made"):
+        gatviz.record(model, data, call=lambda m, d: run(m, kept, d.x), **options)
+    attention = gatviz.record(model, data, call=lambda m, d: run(m, graph_of(d), d.x), **options)
+    fewer = dgl.remove_edges(kept, kept.edge_ids([one, other], [other, one], return_uv=True)[2])
+    np.testing.assert_allclose(attention.outputs, run(model, fewer, data.x).detach(), atol=1e-5)
+
+
 def test_dgl_has_its_kernels_back_after_a_failure():
     before = dgl.backend.segment_reduce
     with pytest.raises(gatviz.GatvizError, match="ZeroDivision"):

@@ -43,10 +43,13 @@ def opened_kernels(trace: Trace, is_known: Callable[[], bool]) -> Iterator[None]
 
     with ExitStack() as undo:
         for (path, name), written_out in _KERNELS.items():
-            module = sys.modules.get(path)
-            if kernel := getattr(module, name, None):
-                undo.callback(setattr, module, name, kernel)
-                setattr(module, name, opened(kernel, written_out))
+            module, _, inner = path.partition(":")
+            owner = (
+                getattr(sys.modules.get(module), inner, None) if inner else sys.modules.get(path)
+            )
+            if kernel := getattr(owner, name, None):
+                undo.callback(setattr, owner, name, kernel)
+                setattr(owner, name, opened(kernel, written_out))
         yield
 
 
@@ -105,6 +108,14 @@ def _into_segments(
     """As a readout does, with a segment for each graph."""
     index, count = torch.repeat_interleave(offsets.long().diff()), len(offsets) - 1
     result: Tensor = scatter(rows, index, dim_size=count, reduce=reduce)
+    return result
+
+
+def _degrees(trace: Trace, kernel: Kernel, *args: Any, **kwargs: Any) -> Any:
+    """Through these, an edge acts by more than its weight."""
+    result = kernel(*args, **kwargs)
+    for each in tensors_in(result):
+        trace.tags[each] = Tag(mixed=True)
     return result
 
 
@@ -182,5 +193,7 @@ _KERNELS: dict[tuple[str, str], Kernel] = {
     ("dgl.ops.edge_softmax", "edge_softmax_internal"): _edge_softmax,
     ("dgl.ops.edge_softmax", "edge_softmax_hetero_internal"): _over_relations,
     ("dgl.backend", "segment_reduce"): _into_segments,
+    ("dgl:DGLGraph", "in_degrees"): _degrees,
+    ("dgl:DGLGraph", "out_degrees"): _degrees,
     ("dgl.core", "invoke_udf_reduce"): _from_mailboxes,
 }

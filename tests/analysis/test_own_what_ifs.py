@@ -233,3 +233,21 @@ def test_an_edge_is_removed_from_one_graph_of_a_survey():
     edges = graphs[1].edge_index
     expected = model(graphs[1].x, edges[:, kept(edges, "edge.0.2")])[0].sigmoid()
     np.testing.assert_allclose(found.after, expected.detach(), atol=1e-5)
+
+
+def test_an_edge_is_not_taken_out_of_a_blend_of_softmaxes():
+    class Blend(zoo.Net):
+        def forward(self, x, edge_index):
+            senders, receivers = edge_index
+            one, other = (softmax(score(x)[senders], receivers) for score in self.scores)
+            messages = (0.7 * one + 0.3 * other) * self.out(x)[senders]
+            return messages.new_zeros(len(x), 4).index_add(0, receivers, messages)
+
+    data = zoo.karate()
+    model = Blend(scores=[torch.nn.Linear(8, 1) for _ in "ab"], out=torch.nn.Linear(8, 4))
+    fewer = data.edge_index[:, kept(data.edge_index, "edge.0.2")]
+    assert_outputs(gatviz.record(model, data, changes=["edge.0.2"]), model(data.x, fewer))
+    with pytest.raises(GatvizError, match="cannot be taken out"):
+        gatviz.record(
+            model, data, call=lambda m, _: m(data.x, data.edge_index), changes=["edge.0.2"]
+        )

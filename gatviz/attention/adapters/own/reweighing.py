@@ -102,7 +102,8 @@ def _renormalised(part: Placed, weights: Tensor, kept: Tensor) -> Tensor:
     outside = 0 if part.places is None else (1 - totals(weights)).clamp(min=0)
     left, loses = totals(masked) + outside, totals((~kept).float()) > 0
     is_softmax = (totals(part.sum.weights, every)[loses] - 1).abs() < 0.02
-    if not is_softmax.all() or (left[loses & kept] < 1e-25).any():
+    blended = len(part.sum.softmaxes) > 1
+    if blended or not is_softmax.all() or (left[loses & kept] < 1e-25).any():
         raise GatvizError(
             f"That cannot be taken out of {part.sum.module or 'forward'!r}, which adds the edge by "
             "itself, and whose weights do not show what they would be without it."

@@ -27,5 +27,6 @@ def check_index(index: object, count: int, kind: str) -> int:
         raise GatvizError(f"The {kind} must be a whole number, not {index!r}.")
     number: int = index.__index__()
     if not 0 <= number < count:
-        raise GatvizError(f"There is no {kind} {number}. Choose from 0 to {count - 1}.")
+        choices = f"Choose from 0 to {count - 1}." if count else "There is none at all."
+        raise GatvizError(f"There is no {kind} {number}. {choices}")
     return number

@@ -5,7 +5,6 @@ from functools import cache
 
 from gatviz.catalogue.shipped import SEED_SCORES
 from gatviz.core.config import Card
-from gatviz.data.dataset import Dataset
 from gatviz.training.twins import find_twin, shipped_headers
 
 
@@ -27,13 +26,6 @@ def shipped_scores_by_seed(card: Card | None, scorer: str | None = None) -> dict
         return {}
     others = {int(seed): score for seed, score in _stored().get(model.name, {}).items()}
     return dict(sorted((others | {model.card.seed: model.card.metrics["test"]}).items()))
-
-
-def was_trained_on(card: Card, data: Dataset) -> bool:
-    """If not, the scores on its card, and those of its other seeds, say nothing of this data."""
-    if card.fingerprint or data.source.fingerprint:
-        return card.fingerprint == data.source.fingerprint
-    return card.dataset == data.name
 
 
 @cache

@@ -10,6 +10,7 @@ from gatviz.catalogue.shipped import SHIPPED
 from gatviz.core.config import Card, ModelConfig
 from gatviz.nn.model import Model
 from gatviz.nn.model_file import read_header
+from gatviz.training.plan import Plan
 
 
 class Trained(Protocol):
@@ -64,17 +65,28 @@ def differ_only_in_seed(one: Trained, other: Trained) -> bool:
     )
 
 
+def repeats(plan: Plan, model: Trained) -> bool:
+    """Whether the plan, run on the model's data, would differ from it in the seed alone."""
+    config, card = model.config, model.card
+    same = (plan.config, plan.recipe_name, plan.split) == (config, card.recipe, card.split)
+    stored = _settings(_as_trained(config, card), bool(card.training.get("sampled")))
+    return same and _settings(plan.recipe, plan.sampled) == stored
+
+
 def _conditions(config: ModelConfig, card: Card, for_gcn: bool = False) -> tuple[object, ...]:
     """All that a training depends on but its scorer and seed: the model's own, or its twin's."""
     recipe = _as_trained(config, card)
     if for_gcn:
         recipe = recipe.for_gcn(card.changes)
+    data = (card.dataset, card.fingerprint, card.split, config.schema, config.task)
+    settings = _settings(recipe, bool(card.training.get("sampled")))
+    return *data, card.recipe, recipe.architecture, *settings
+
+
+def _settings(recipe: Recipe, sampled: bool) -> tuple[object, ...]:
     # A run that may stop early has its recipe's limit, and its length is a result.
     epochs = None if recipe.patience else recipe.epochs
-    settings = [recipe.setting(name) for name in STORED_SETTINGS]
-    data = (card.dataset, card.fingerprint, card.split, config.schema, config.task)
-    sampled = bool(card.training.get("sampled"))
-    return *data, card.recipe, recipe.architecture, *settings, epochs, sampled
+    return *map(recipe.setting, STORED_SETTINGS), epochs, sampled
 
 
 def _as_trained(config: ModelConfig, card: Card) -> Recipe:

@@ -5,7 +5,8 @@ import pytest
 
 import gatviz
 from gatviz.catalogue.shipped import SEED_SCORES, SHIPPED
-from gatviz.training.seed_scores import shipped_seed_scores, was_trained_on
+from gatviz.training.provenance import was_trained_on
+from gatviz.training.seed_scores import shipped_seed_scores
 from gatviz.training.twins import differ_only_in_seed, find_twin, shipped_headers
 
 

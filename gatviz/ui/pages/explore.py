@@ -47,16 +47,15 @@ def show() -> None:
         open_view(f"{stem}/{graph}", choice.model.key).move_to(node, **view)
 
     with controls.row("center"):
-        show_scores(choice, data, resources.distance(choice.model, source))
+        show_scores(choice, data, source)
         show_finders(choice, data, open_node)
 
     def first_node() -> int:
         return resources.first_node(choice.model, choice.twin, source, graph)
 
-    shareable = address_bar.shareable()
-    explorable(
-        Subject(choice, data, graph, f"{stem}/{graph}", first_node, shareable, hops, magnify)
-    )
+    place, shareable = f"{stem}/{graph}", address_bar.shareable()
+    rules = resources.head_rules(choice.model, source)
+    explorable(Subject(choice, data, graph, place, first_node, shareable, hops, magnify, rules))
 
 
 def warm_up() -> None:
@@ -67,6 +66,7 @@ def warm_up() -> None:
     name = next(iter(DATASETS))
     models = model_library.models_for(name, model_library.shipped_entries())
     resources.distance(models[0], name)
+    resources.head_rules(models[0], name)
     resources.first_node(models[0], model_library.twin_of(models[0], models), name, 0)
 
 
@@ -89,7 +89,7 @@ def _pick_graph(model: ModelSource, data: Dataset, key: str) -> int:
     state, graphs = st.session_state, model.graphs(data)
     split = split_for(data, model.card) if data.task else None
     first = model.first_graph(data)
-    if first is None and split and data.task:
+    if first is None and split and len(split.test) and data.task:
         first = int(data.task.level.graphs_of(data.graph, split.test[:1]))
     if (asked := address_bar.take_one_of("graph", graphs)) is not None:
         state[key] = asked

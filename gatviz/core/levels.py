@@ -20,8 +20,7 @@ class Level(Named):
     pooled: bool
     survey_size: int
     default_recipe: str | None
-    # What is taken away, one at a time, to test an explanation; and the most of them to try.
-    removed: str
+    # The most candidates that an example may have, to test an explanation on it.
     most_candidates: float
 
     def num_examples(self, graph: Graph) -> int:
@@ -57,7 +56,7 @@ class Level(Named):
 class NodeLevel(Level):
     name = "node"
     pooled, survey_size, default_recipe = False, 1000, None
-    removed, most_candidates = "each edge into the node", float("inf")
+    most_candidates = float("inf")
 
     def num_examples(self, graph: Graph) -> int:
         return graph.num_nodes
@@ -88,7 +87,7 @@ class NodeLevel(Level):
 class GraphLevel(Level):
     name = "graph"
     pooled, survey_size, default_recipe = True, 300, "molecule"
-    removed, most_candidates = "each atom", 100
+    most_candidates = 100
 
     def num_examples(self, graph: Graph) -> int:
         return graph.num_graphs

@@ -20,6 +20,7 @@ PAGES = {
     "learn": "Learn",
 }
 _STYLE = """<style>
+[class*="st-key-wrapping-"] [data-testid="stColumn"] { min-width: min(100%, 16rem); }
 [data-testid="stMainBlockContainer"] { padding-inline: 2rem; max-width: 1800px; }
 [data-testid="stCaptionContainer"] { opacity: 0.82; }
 </style>"""

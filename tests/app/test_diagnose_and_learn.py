@@ -14,11 +14,12 @@ def test_diagnose_opens_on_the_model_in_view_and_gives_a_verdict(explore):
     choose(explore, "Data set", "Dictionary lookup")
     explore.get_by_role("link", name="Diagnose").click()
     expect(explore.get_by_text("Attention matters here")).to_be_visible()
+    expect(explore.locator(".xtitle").filter(has_text="Accuracy gained")).to_be_visible()
     expect(menu(explore, "Data set")).to_have_value("Dictionary lookup")
     for section, title in (
         ("Heads", "Static ranking"),
         ("Preferences", "sender's degree"),
-        ("Explanations", "Agreement with removal"),
+        ("Explanations", "Paired lead"),
     ):
         press(explore, section, "radio")
         expect(explore.locator(".annotation-text").filter(has_text=title)).to_be_visible()
@@ -26,8 +27,14 @@ def test_diagnose_opens_on_the_model_in_view_and_gives_a_verdict(explore):
 
 def test_seeds_are_compared_once_another_is_trained(page, app):
     page.goto(f"{app}/diagnose?data=karate&section=seeds")
-    press(page, "Train another seed")
-    expect(page.get_by_role("cell", name="0 and 1")).to_have_count(2)
+    settle(page)
+    page.get_by_role("button", name="Train another seed").last.dblclick()
+    expect(page.get_by_text("Training seed").first).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("cell", name=re.compile(r"0 and \d"))).to_have_count(2)
+    expect(page.locator(".xtitle").filter(has_text="Test accuracy")).to_be_visible()
+    page.goto(f"{app}/train")
+    expect(menu(page, "Run")).to_have_value(re.compile("Run 1:"))
 
 
 def test_every_lesson_shows_and_checks(page, app):

@@ -81,8 +81,8 @@ def test_a_script_is_served_live_with_its_twin(page, private_home, tmp_path):
         expect(page.get_by_text("Remove edge 1 – 0").first).to_be_visible()
         assert scene_of(page)["prediction_cards"] != before["prediction_cards"]
         page.get_by_role("link", name="Diagnose").click()
-        expect(page.get_by_text("With weights forced uniform")).to_be_visible()
-        expect(page.get_by_text("both controls")).to_be_visible()
+        expect(page.get_by_text("No example is known to be held out").first).to_be_visible()
+        expect(page.get_by_text("both controls").first).to_be_visible()
     assert (tmp_path / "runs.txt").read_text() == "x"
 
 
@@ -122,6 +122,6 @@ def test_a_model_asks_for_its_files_and_opens_on_them(page, app, tmp_path):
     sure = gatviz.record(model, data).prediction[7].max()
     expect(page.locator(".gatviz")).to_contain_text(f"{sure:.0%}")
     page.get_by_role("link", name="Diagnose").click()
-    expect(page.get_by_text("With weights forced uniform")).to_be_visible()
+    expect(page.get_by_text("Too few examples for a verdict").first).to_be_visible()
     press(page, "Remove these files")
     expect(page.get_by_role("button", name="Load the files")).to_be_visible()

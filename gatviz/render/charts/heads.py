@@ -8,7 +8,7 @@ from gatviz.render.charts.style import CONTROL, GCN, OWN, colour_scale, height_f
 from gatviz.scene.styles import scales
 
 _MEASURES = {
-    "distance": "Distance from uniform",
+    "distance": "Distance",
     "entropy": "Entropy",
     "self": "Weight on itself",
     "same_class": "On its own class",
@@ -22,10 +22,15 @@ _MARKERS = {
 }
 
 
-def heads_chart(table: pd.DataFrame) -> go.Figure:
+def heads_charts(table: pd.DataFrame) -> list[go.Figure]:
+    """Two measures in each, which is what fits on a phone."""
     table = table.assign(entropy_uniform=1.0, distance_uniform=0.0)
     measures = [name for name in _MEASURES if table[name].notna().any()]
-    figure = side_by_side([_MEASURES[name] for name in measures], height_for(len(table)), gap=0.025)
+    return [_measures_chart(table, measures[k : k + 2]) for k in range(0, len(measures), 2)]
+
+
+def _measures_chart(table: pd.DataFrame, measures: list[str]) -> go.Figure:
+    figure = side_by_side([_MEASURES[name] for name in measures], height_for(len(table)), gap=0.08)
     figure.update_xaxes(range=[-0.06, 1.06], dtick=0.5, hoverformat=".3f", showgrid=True)
     figure.update_yaxes(range=[len(table) - 0.5, -0.5], showticklabels=False)
     figure.update_yaxes(showticklabels=True, col=1)
@@ -66,7 +71,7 @@ def importance_chart(table: pd.DataFrame, metric: str) -> go.Figure:
 
 def similarity_chart(table: pd.DataFrame) -> go.Figure:
     layers = list(table.groupby("layer"))
-    figure = side_by_side([f"Likeness in layer {k}" for k, _ in layers], 290)
+    figure = side_by_side([f"Layer {k}" for k, _ in layers], 290)
     for col, (_, rows) in enumerate(layers, 1):
         grid = rows.pivot(index="head", columns="other", values="similarity")
         cells = heatmap(

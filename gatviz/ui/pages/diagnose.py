@@ -5,13 +5,11 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from gatviz import analysis
-from gatviz.analysis.evaluation.scoring import held_out
-from gatviz.analysis.evaluation.verdict import QUESTIONS, Answer, explains, helps, is_different
+from gatviz.analysis.evaluation.scoring import held_out, why_none_held_out
 from gatviz.attention.record import Attention
 from gatviz.catalogue.datasets import DATASETS, base_name
 from gatviz.catalogue.metrics import METRICS, score_heading
@@ -19,16 +17,17 @@ from gatviz.core.errors import GatvizError
 from gatviz.core.levels import GRAPH, NODE
 from gatviz.core.wording import counted
 from gatviz.data.benchmarks.raw_files import is_ready
-from gatviz.data.splits import split_for
 from gatviz.render.charts.faithfulness import faithfulness_chart
-from gatviz.render.charts.heads import heads_chart, importance_chart, similarity_chart
+from gatviz.render.charts.heads import heads_charts, importance_chart, similarity_chart
 from gatviz.render.charts.preferences import bond_chart, class_chart, degree_chart
+from gatviz.ui.server.resources import example_noun
 from gatviz.ui.widgets import controls, data_menu, model_menu
 from gatviz.ui.widgets.plain_text import plain
+from gatviz.ui.widgets.score_line import trained_elsewhere
 from gatviz.ui.widgets.seed_comparison import show_seeds
 from gatviz.ui.widgets.study import Study
+from gatviz.ui.widgets.verdict_cards import VerdictCards
 
-_BADGES = {"yes": "green", "no": "gray", "unclear": "orange", "unavailable": "gray"}
 _HEAD_MEASURES = (
     "**Distance** is the share of a node's weight that has moved from uniform. **Entropy** is 1 "
     "for equal weights, and 0 for all on one sender. **On its own class** is the share of what the "
@@ -46,7 +45,7 @@ def show() -> None:
     with bar:
         study = Study(source, model_menu.pick_model("diagnose", source.models, 250))
     about = st.empty()
-    cards = [column.container(border=True, height="stretch") for column in st.columns(3)]
+    cards = VerdictCards(study)
     sections = {
         "heads": "Heads",
         "preferences": "Preferences",
@@ -58,21 +57,16 @@ def show() -> None:
         section = controls.segments(
             "Section", sections, "diagnose.section", "section", label_visibility="collapsed"
         )
-    slots = []
-    for card, question in zip(cards, QUESTIONS, strict=True):
-        slots.append(card.empty())
-        slots[-1].markdown(f"**{question}**")
     body = st.empty()
     if not st.session_state.get("diagnose.visited"):
         st.session_state["diagnose.visited"] = True
         with body:
             controls.fetch_chart_script()
-    about.caption(study.result("sample", "Running the model", lambda record, _: _sample(record)))
-    _answer(
-        slots[0],
-        0,
-        lambda: study.result("different", "Measuring", lambda record, _: is_different(record)),
-    )
+    about.caption(_about(study))
+    if judged := study.attends():
+        cards.show_different()
+    else:
+        cards.withdraw()
     bodies: dict[str, Callable[[Study], None]] = {
         "heads": _heads,
         "preferences": partial(_preferences, tools),
@@ -81,8 +75,9 @@ def show() -> None:
     }
     with body.container(), _or_why_not():
         bodies[section](study)
-    _answer(slots[1], 1, lambda: _helps(study))
-    _answer(slots[2], 2, lambda: explains(study.faithfulness()))
+    if judged:
+        cards.show_helps()
+        cards.show_explains()
 
 
 def _follow_the_last_model() -> None:
@@ -102,60 +97,58 @@ def _or_why_not() -> Iterator[None]:
         st.info(plain(error))
 
 
-def _sample(record: Attention) -> str:
-    domain, task = record.data.domain, record.config.task
-    noun = task.level.noun(domain.node_noun, domain.graph_noun)
-    scores = ""
-    if len(rows := held_out(record)):
-        split = split_for(record.data, record.card)
-        tested = split and np.isin(record.examples[rows], split.test.numpy()).all()
-        metric = score_heading(record.card) if record.card else METRICS[task.metric]
-        over = counted(len(rows), f"{'test' if tested else 'labelled'} {noun}")
-        scores = f" Scores are the {metric}, over {over}."
-        scores += "" if tested else " The model may have been trained on them."
-    return (
-        f"Measured on {counted(len(record.examples), noun)}.{scores} Brackets hold 95% intervals."
-    )
+def _about(study: Study) -> str:
+    sample = study.result("sample", "Running the model", lambda record, _: what_was_scored(record))
+    return " ".join([*trained_elsewhere([study.model], study.source.data), plain(sample)])
 
 
-def _answer(slot: Any, number: int, find: Callable[[], Answer]) -> None:
-    with slot.container(gap="xsmall"):
-        heading = st.empty()
-        heading.markdown(f"**{QUESTIONS[number]}**")
-        try:
-            answer, reason = find()
-        except GatvizError as error:
-            answer, reason = "unavailable", str(error)
-        heading.markdown(
-            f"**{QUESTIONS[number]}** &nbsp;:{_BADGES[answer]}-badge[{answer.capitalize()}]"
-        )
-        st.caption(plain(reason))
-
-
-def _helps(study: Study) -> Answer:
-    study.require_model("Taking attention away")
-    control = study.model.control(study.source.models, "uniform")
-
-    def work(record: Attention, _: object) -> Answer:
-        gains = analysis.attention_gain(record, study.record_of(control) if control else None)
-        return helps(gains, record.config.task.metric)
-
-    return study.result(("helps", control), "Taking attention away", work)
+def what_was_scored(record: Attention) -> str:
+    noun, rows = example_noun(record), held_out(record)
+    measured = f"Measured on {counted(len(record.examples), noun)}."
+    if not record.fits_labels:
+        return f"{measured} None is scored, since the data has no labels that fit the outputs."
+    if not len(rows):
+        return f"{measured} {why_none_held_out(record)}"
+    card, data, metric = record.card, record.data, METRICS[record.config.task.metric]
+    in_view = (base_name(data.name), data.source.fingerprint)
+    if card and (base_name(card.dataset), card.fingerprint) == in_view:
+        metric = score_heading(card)
+    over = counted(len(rows), f"test {noun}")
+    if len(rows) == len(record.examples):
+        return f"Measured on {over}. Scores are the {metric}. Brackets hold 95% intervals."
+    return f"{measured} Scores are the {metric}, over {over}. Brackets hold 95% intervals."
 
 
 def _heads(study: Study) -> None:
-    controls.chart(heads_chart(study.table(analysis.heads)), "heads")
+    if not study.attends():
+        raise GatvizError("A GCN has no heads. Preferences shows whom its fixed weights favour.")
+    _rules(study.table(analysis.head_rules, "Fitting a rule to each head"))
+    figures = heads_charts(study.table(analysis.heads))
+    for index, column in enumerate(controls.columns("heads", len(figures)) if figures else ()):
+        with column:
+            controls.chart(figures[index], f"heads{index}")
     st.caption(_HEAD_MEASURES)
     left, right = st.columns([2, 3], gap="large")
-    with right:
-        controls.chart(similarity_chart(study.table(analysis.head_similarity)), "likeness")
-        st.caption(
-            "The correlation of two heads' departures from uniform. Blank where one has none."
-        )
-    with left, _or_why_not():
-        study.require_model("Switching off each head")
-        lost = study.table(analysis.head_importance, "Switching off each head")
-        controls.chart(importance_chart(lost, METRICS[study.task.metric]), "importance")
+    likeness = study.table(analysis.head_similarity)
+    if len(likeness := likeness.groupby("layer").filter(lambda pairs: len(pairs) > 1)):
+        with right:
+            controls.chart(similarity_chart(likeness), "likeness")
+            st.caption(
+                "**Likeness** is the correlation of two heads' departures from uniform. It is "
+                "blank where one has none."
+            )
+    if len(study.result(held_out, "Measuring", lambda record, _: held_out(record))):
+        with left, _or_why_not():
+            study.require_model("Switching off each head")
+            lost = study.table(analysis.head_importance, "Switching off each head")
+            controls.chart(importance_chart(lost, METRICS[study.task.metric]), "importance")
+
+
+def _rules(table: pd.DataFrame) -> None:
+    layers = table.groupby("layer")
+    for column, (layer, rows) in zip(controls.columns("rules", len(layers)), layers, strict=True):
+        lines = [f":gray[Head {row.head}]&ensp;{plain(row.sentence)}" for row in rows.itertuples()]
+        column.markdown("  \n".join([f"**Layer {layer}**", *(f":small[{line}]" for line in lines)]))
 
 
 def _preferences(tools: Any, study: Study) -> None:
@@ -191,11 +184,11 @@ def _preferences(tools: Any, study: Study) -> None:
 def _explanations(study: Study) -> None:
     table = study.faithfulness()
     controls.chart(faithfulness_chart(table), "faithfulness")
-    what = study.task.level.removed
     truth = " AUROC is 1 if the real edges, or true atoms, all rank first, and 0.5 by chance."
     st.caption(
-        f"For {table.examples[0]} test predictions, {what} was removed in turn. Agreement is the "
-        "rank correlation of a method's numbers with the size of that effect, with its 95% "
-        "interval. The controls use uniform weights, or "
-        f"chance.{truth * bool(table.auroc.notna().any())} {plain(table.attrs.get('note', ''))}"
+        f"{plain(table.attrs['sample'])} Agreement is the rank correlation of a method's numbers "
+        "with the size of that effect. Its lead over the stronger control, uniform weights or "
+        "chance, is taken prediction by prediction, and decides: a method passes if that 95% "
+        f"interval is above 0.{truth * bool(table.auroc.notna().any())} "
+        f"{plain(table.attrs.get('note', ''))}"
     )

@@ -13,6 +13,11 @@ def row(alignment: Literal["bottom", "center"] = "bottom") -> Any:
     return st.container(horizontal=True, vertical_alignment=alignment, gap="small")
 
 
+def columns(key: str, spec: int | list[int]) -> list[Any]:
+    """They wrap before any is too narrow for a chart: see the shell's style."""
+    return list(st.container(key=f"wrapping-{key}").columns(spec))
+
+
 def chart(figure: Any, key: str, **more: Any) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **more)
 

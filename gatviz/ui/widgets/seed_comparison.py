@@ -1,101 +1,87 @@
 """Diagnose's comparison of models that differ only in their seed."""
 
-from dataclasses import replace
+from statistics import mean, stdev
 
+import pandas as pd
 import streamlit as st
 
 from gatviz import analysis
-from gatviz.catalogue.datasets import STAND_IN
-from gatviz.catalogue.recipes import RECIPES
-from gatviz.core.errors import GatvizError
-from gatviz.jobs.job import Job, Request
-from gatviz.jobs.kept_files import KeptFiles
-from gatviz.jobs.own_data import OwnData
-from gatviz.training.twins import differ_only_in_seed
-from gatviz.ui.server.model_library import Entry, visitor_store
-from gatviz.ui.server.resources import QUEUE, DataKey
+from gatviz.catalogue.metrics import score_text
+from gatviz.core.wording import counted
+from gatviz.render.charts.verdict import seeds_chart
+from gatviz.ui.server.model_library import Entry
+from gatviz.ui.server.seeds import Seeds
 from gatviz.ui.widgets import controls
+from gatviz.ui.widgets.more_seeds import offer_seeds
 from gatviz.ui.widgets.plain_text import plain
 from gatviz.ui.widgets.study import Study
-from gatviz.ui.widgets.training_runs import REFRESH_SECONDS, show_progress
-
-MAX_SEEDS = 4
 
 
 def show_seeds(study: Study) -> None:
-    model = study.model
-    if not isinstance(model, Entry):
+    if not (seeds := study.seeds):
         st.info(
             "Comparing seeds means training again, which the app does only for its own models. "
             "In Python, give a record of each of yours to `gatviz.analysis.seed_agreement`."
         )
         return
-    by_seed = {
-        each.card.seed: each
-        for each in [*study.source.models, model]
-        if isinstance(each, Entry) and differ_only_in_seed(each, model)
-    }
-    models = tuple(by_seed.values())[:MAX_SEEDS]
+    left, right = st.columns(2, gap="large")
+    with right:
+        st.markdown("**Does the pattern come back?**")
+        patterns, offer = st.container(), st.container()
+    with offer:
+        offer_seeds(seeds, "section")
+    with left:
+        st.markdown("**Does the score come back?**")
+        _scores(study, seeds)
+    with patterns:
+        _patterns(study, seeds)
+
+
+def _scores(study: Study, seeds: Seeds) -> None:
+    ours, uniform = study.seed_scores()
+    rows = {name: row for name, row in ((seeds.model.name, ours), ("Uniform", uniform)) if row}
+    if not ours:
+        st.caption("There is no test score on this data to compare.")
+        return
+    metric, seed = study.task.metric, seeds.model.card.seed
+    controls.chart(seeds_chart(rows, metric, seed), "seeds")
+    spreads = [f"{plain(name)}: {_spread([*row.values()], metric)}." for name, row in rows.items()]
+    key = " Lines are means, and ± is the standard deviation." * (len(ours) > 1)
+    st.caption(f"{' '.join(spreads)} The filled dot is this model, with seed {seed}.{key}")
+
+
+def _spread(scores: list[float], metric: str) -> str:
+    text = score_text(metric, mean(scores))
+    if len(scores) == 1:
+        return f"**{text}** from one seed"
+    spread = score_text(metric, stdev(scores))
+    return f"**{text}** ± {spread} over {counted(len(scores), 'seed')}"
+
+
+def _patterns(study: Study, seeds: Seeds) -> None:
+    model, *others = seeds.models.values()
+    if not study.attends() or model.scorer == "uniform":
+        st.caption("This model's weights are fixed by the graph, so every seed has the same.")
+        return
+    if not others:
+        only_scores = " Of the other seeds, only the scores are shipped."
+        st.caption(
+            "A pattern that belongs to the data should come back when training starts from other "
+            f"random weights.{only_scores * (len(study.seed_scores()[0]) > 1)}"
+        )
+        return
+    table = pd.concat([_agreement(study, model, other) for other in others])
+    controls.table(table.set_axis(["Seeds", "Layer", "Mean of heads", "Likest heads"], axis=1))
     st.caption(
-        "A pattern that belongs to the data should come back when training starts from other "
-        "random weights. Figures are correlations of the departures from uniform: 1 is the same "
+        "Correlations of this model's departures from uniform with another seed's: 1 is the same "
         "pattern. Heads have no order, so each is paired with its likest."
     )
-    if len(models) > 1:
-        table = study.result(
-            models,
-            "Comparing",
-            lambda *_: analysis.seed_agreement(list(map(study.record_of, models))),
-        )
-        seeds = [
-            f"{models[a].card.seed} and {models[b].card.seed}"
-            for a, b in zip(table["first"], table.second, strict=True)
-        ]
-        shown = table.assign(first=seeds).drop(columns="second")
-        controls.table(
-            shown.set_axis(["Seeds", "Layer", "Mean of heads", "Likest heads"], axis=1), width=560
-        )
-    job: Job | None = st.session_state.get(key := f"seeds.{study.model.key}")
-    status = QUEUE.status(job) if job and job.folder.exists() else None
-    if job and status and status.active:
-        _wait_for(job)
-        return
-    if status and status.state == "failed":
-        st.error(plain(status.message))
-    if isinstance(study.source.key, KeptFiles):
-        st.caption("This model was trained elsewhere. Upload its other seeds to compare them.")
-    elif (
-        len(models) < MAX_SEEDS
-        and model.card.recipe in RECIPES
-        and st.button("Train another seed", type="primary")
-    ):
-        try:
-            st.session_state[key] = _submit(model, study.source.key, max(by_seed) + 1)
-        except GatvizError as error:
-            st.error(plain(error))
-        else:
-            st.rerun()
 
 
-def _submit(model: Entry, source: DataKey, seed: int) -> Job:
-    card = model.card
-    dataset = card.dataset.replace(STAND_IN, "")
-    request = Request(
-        dataset,
-        model.scorer,
-        card.recipe,
-        seed,
-        card.changes,
-        card.split,
-        card.metrics["metric"],
+def _agreement(study: Study, model: Entry, other: Entry) -> pd.DataFrame:
+    table = study.result(
+        ("agreement", other),
+        f"Comparing with seed {other.card.seed}",
+        lambda record, _: analysis.seed_agreement([record, study.record_of(other)]),
     )
-    if isinstance(source, OwnData):
-        return QUEUE.submit(
-            visitor_store(), replace(request, reading=source.reading), source.files()
-        )
-    return QUEUE.submit(visitor_store(), request)
-
-
-@st.fragment(run_every=REFRESH_SECONDS)
-def _wait_for(job: Job) -> None:
-    show_progress(job)
+    return table.assign(first=f"{model.card.seed} and {other.card.seed}").drop(columns="second")

@@ -190,7 +190,8 @@ def _joined(arrays: Iterable[np.ndarray]) -> np.ndarray:
 def take(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     """`values[places]`, with NaN where the place is -1."""
     taken = np.full((len(places), *values.shape[1:]), np.nan)
-    taken[places >= 0] = values[places[places >= 0]]
+    found = places >= 0
+    taken[found] = values[places[found]]
     return taken
 
 

@@ -120,6 +120,6 @@ def _signed_digit(values: np.ndarray) -> np.ndarray:
 
 def _listed(values: np.ndarray) -> list[float | None]:
     listed: list[float | None] = values.tolist()
-    for place in np.flatnonzero(np.isnan(values)).tolist():
+    for place in np.isnan(values).nonzero()[0].tolist():
         listed[place] = None
     return listed

@@ -46,4 +46,6 @@ def to_the_graph(focus: int, neighbours: list[int], target: int | None) -> list[
     """The `target`, whose prediction is shown, cannot be removed."""
     others = [node for node in neighbours if node != focus]
     nodes = [node for node in (focus, *others) if node != target]
-    return [*(Change.remove_edge(node, focus) for node in others), *map(Change.remove_node, nodes)]
+    # Not by the public constructors, whose checks of their arguments would slow every click.
+    edges = [Change("edge", (node, focus)) for node in others]
+    return [*edges, *(Change("node", (node,)) for node in nodes)]

@@ -23,7 +23,7 @@ class Layout:
 
     def widths(self, sizes: np.ndarray) -> np.ndarray:
         """For the drawn edges. NaN, for an edge with no weight, gives 0."""
-        return np.nan_to_num(scales.widths(sizes[self.drawn]) * self.width_scale + self.width_floor)
+        return np.fmax(scales.widths(sizes[self.drawn]) * self.width_scale + self.width_floor, 0)
 
 
 def point(place: complex) -> Point:

@@ -51,9 +51,9 @@ def no_weight_text(edges: AlignedEdges, into_focus: np.ndarray, record: Attentio
 
 def difference_text(shares: np.ndarray, gcn: np.ndarray) -> str:
     """Of the focus's shares. Weights that are all 0 have none, and so have not moved."""
-    if not np.nansum(gcn):
+    if not (gcn > 0).any():
         return "GCN gives these edges no weight, so there are no shares to compare."
-    if not np.nansum(shares):
+    if not (shares > 0).any():
         return "This head gives these edges no weight, so there are no shares to compare."
     return (
         f"{total_variation(shares, gcn, np.nansum):.0%} of the weight goes elsewhere than in GCN."

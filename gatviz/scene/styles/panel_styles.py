@@ -30,6 +30,8 @@ class Styler:
     ) -> None:
         self.edges, self.layout, self.formats, self.magnify = edges, layout, formats, magnify
         self.into_focus = edges.receivers == focus
+        self.from_others = self.into_focus & (edges.senders != focus)
+        self.gcn_shares = np.nan_to_num(edges.gcn.shares)
         drawn = layout.drawing["edges"]
         self.label_spots = np.flatnonzero([edge["label_at"] is not None for edge in drawn])
         self.loops = np.array([edge["ring"] > 0 for edge in drawn], dtype=bool)
@@ -37,8 +39,7 @@ class Styler:
 
     def favour(self, weighting: Weighting) -> float:
         """The weight above an equal share that the focus gives to its neighbours."""
-        from_others = self.into_focus & (self.edges.senders != self.edges.receivers)
-        return float(np.nansum(np.maximum(weighting.shares - weighting.uniform, 0)[from_others]))
+        return float(np.fmax(weighting.shares - weighting.uniform, 0)[self.from_others].sum())
 
     def weights(
         self, weighting: Weighting, title: str, subtitle: str, record: Attention | None = None
@@ -75,10 +76,9 @@ class Styler:
         return self._style(title, subtitle, caption, f"heads{len(heads)}", strands, mean.weights)
 
     def difference(self, weighting: Weighting, subtitle: str) -> PanelStyle:
-        gcn = np.nan_to_num(self.edges.gcn.shares)
-        gaps = weighting.shares - gcn
+        gaps = weighting.shares - self.gcn_shares
         strand = self._strand(scales.difference_colours(gaps, self.magnify), np.abs(gaps))
-        lead = difference_text(weighting.shares[self.into_focus], gcn[self.into_focus])
+        lead = difference_text(weighting.shares[self.into_focus], self.gcn_shares[self.into_focus])
         caption = self._caption(lead, weighting)
         return self._style(
             "Difference", subtitle, caption, "difference", [strand], gaps, "difference"

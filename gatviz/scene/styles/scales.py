@@ -158,4 +158,5 @@ def _titled(title: str, magnify: float) -> str:
 
 def _step(signed: np.ndarray) -> np.ndarray:
     """-1 to 1, clipped, as a step of a ramp."""
-    return np.rint((np.clip(np.nan_to_num(signed), -1, 1) + 1) * (STEPS - 1) / 2).astype(int)
+    clipped = np.minimum(np.maximum(np.where(np.isnan(signed), 0, signed), -1), 1)
+    return np.rint((clipped + 1) * ((STEPS - 1) / 2)).astype(int)

@@ -12,7 +12,10 @@ from torch_geometric.utils import add_self_loops, from_networkx, softmax
 
 import gatviz
 from gatviz.analysis import flatness, head_rules
+from gatviz.analysis.statistics.edge_properties import edge_properties
+from gatviz.analysis.statistics.softmax_groups import SAMPLE_EDGES, sample_of
 from gatviz.attention.record import EdgeOrigin
+from gatviz.core.edges import SparseRows
 
 
 def graph(nodes=300, seed=0, links=3):
@@ -184,3 +187,29 @@ def test_weights_are_compared_within_their_own_softmax():
         data[kind, "to", "paper"].edge_index = torch.stack([senders, receivers])
     record = gatviz.record(TwoRelations(), data, returns="embeddings")
     assert head_rules(record)["sentence"][0].startswith("No simple rule explains its pattern")
+
+
+def test_a_large_layer_is_sampled_by_whole_neighbourhoods():
+    data = graph(4000)
+    record = given(data)
+    layer = record.layers[0]
+    sample, receivers = sample_of(layer)
+    assert receivers == 4000
+    assert len(sample.senders) <= SAMPLE_EDGES
+    np.testing.assert_allclose(
+        np.bincount(sample.receivers, sample.weights[:, 0])[sample.receivers], 1, 1e-4
+    )
+    ends = data.x[torch.tensor(np.stack([layer.senders, layer.receivers]))]
+    table = head_rules(scored(record, 3 * torch.cosine_similarity(*ends).numpy()))
+    assert table["rule"].tolist() == ["similarity"]
+
+
+def test_sparse_features_are_compared_as_dense_ones_are():
+    data = graph()
+    data.x = (torch.rand(300, 200, generator=torch.Generator().manual_seed(0)) < 0.08).float()
+    record = given(data)
+    sparse = replace(record.data.graph, features=SparseRows.from_dense(data.x))
+    record = replace(record, data=replace(record.data, graph=sparse))
+    ends = data.x[torch.tensor(np.stack([record.layers[0].senders, record.layers[0].receivers]))]
+    (found,) = (p for p in edge_properties(record, record.layers[0]) if p.rule == "similarity")
+    np.testing.assert_allclose(found.values, torch.cosine_similarity(*ends), atol=1e-6)

@@ -37,8 +37,6 @@ def edge_properties(attention: Attention, layer: LayerAttention) -> list[EdgePro
     heard, hearing = torch.from_numpy(senders + start), torch.from_numpy(receivers + start)
     degrees = graph.edges.degrees[heard] + (0 if graph.left_out is None else graph.left_out[heard])
     similarity = _cosines(graph.features, heard, hearing)
-    if (types := getattr(naming.domain, "types", None)) is not None:
-        similarity[types[senders + start] != types[receivers + start]] = np.nan
     return [
         EdgeProperty("self", (senders == receivers) * 1.0, "listens to itself", "avoids itself"),
         _flag("planted", layer.origin == EdgeOrigin.PLANTED, "the planted random edges"),
@@ -94,9 +92,8 @@ def _levels(names: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
 
 def _cosines(features: Features, one: torch.Tensor, other: torch.Tensor) -> np.ndarray:
     """NaN for a node without features."""
-    sparse = isinstance(features, SparseRows)
-    width = len(features.entries) // features.shape[0] if sparse else features.shape[1]  # type: ignore[union-attr]
-    size = max(NUMBERS_AT_ONCE // max(width, 1), 1)
+    entries = features.entries if isinstance(features, SparseRows) else features
+    size = NUMBERS_AT_ONCE * features.shape[0] // max(entries.numel(), 1) + 1
     parts = [
         _products(features[left], features[right])
         for left, right in zip(one.split(size), other.split(size), strict=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from gatviz.analysis.statistics.edge_properties import EdgeProperty, edge_properties
 from gatviz.analysis.statistics.shares import Shares, layers_of
-from gatviz.analysis.statistics.softmax_groups import SoftmaxGroups, held_out, sample_of
+from gatviz.analysis.statistics.softmax_groups import MAX_DEGREE, SoftmaxGroups, held_out, sample_of
 from gatviz.attention.record import Attention, LayerAttention
 from gatviz.core.flatness import FLAT, is_flat
 from gatviz.core.interventions import Changes
@@ -24,6 +24,7 @@ MIN_RECEIVERS = 20
 MOSTLY, PARTLY, MARGIN = 0.5, 0.1, 0.01
 # The z-scores that a rule needs: see `Contrast.evidence`. Many properties are tried on many heads.
 AGAINST_SHUFFLING, OVER_SENDERS = 4.0, 4.5
+SILENT = "Sends nothing: all its weights are 0"
 
 
 class Rule(NamedTuple):
@@ -111,8 +112,10 @@ def _reasons(
     shares, noun, columns = Shares(sample), attention.naming.noun, weights.shape[1]
     if not attention.config.softmax:
         return ["Learns no attention: its weights are fixed by the graph"] * columns
+    if weights.size and not weights.any():
+        return [SILENT] * columns
     if not (choices := int(shares.choices.sum())):
-        return [f"No {noun} has senders that can be compared"] * columns
+        return [f"No {noun} chooses among 2 to {MAX_DEGREE:,} senders"] * columns
     distances = shares.typical(shares.distance(shares.of(weights), shares.uniform))
     if (abs(distances[:-1] - FLAT) < FLAT / 5).any():
         # Too near for a sample to be sure of agreeing with `flatness`.
@@ -124,7 +127,7 @@ def _reasons(
 
     def reason(column: np.ndarray, distance: float) -> str:
         if not column.any():
-            return "Sends nothing: all its weights are 0"
+            return SILENT
         if is_flat(distance):
             return f"Flat: weighs its senders {'almost ' * (distance > 1e-6)}equally"
         return few if choices < MIN_RECEIVERS else ""

@@ -55,10 +55,14 @@ def run(options: Namespace) -> None:
     print(f"Wrote {options.out}", file=sys.stderr)
 
 
-def _rules(adapter: Adapter) -> HeadRules:
-    return rules_of(
-        adapter.attention if isinstance(adapter, RecordAdapter) else survey_with(adapter)
-    )
+def _rules(adapter: Adapter) -> HeadRules | None:
+    """A survey that fails must not cost the picture."""
+    if isinstance(adapter, RecordAdapter):
+        return rules_of(adapter.attention)
+    try:
+        return rules_of(survey_with(adapter))
+    except GatvizError:
+        return None
 
 
 def _from_model(options: Namespace) -> tuple[Adapter, Adapter | None, int]:

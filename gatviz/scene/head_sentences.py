@@ -24,7 +24,7 @@ def add_sentences(views: list[View], rules: HeadRules, changes: Changes, noun: s
         reaching = [change for change in since if _reaches(change, view["layer"], head)]
         scope, text = f"across {counted(layer.receivers, noun)}", rule.sentence
         if any(_sets(change, view["layer"]) for change in reaching):
-            scope, text = "in this what-if", "Its weights are changed, and not what it learned"
+            scope, text = "in this what-if", "A change overrides what it learned"
         elif reaching:
             scope += ", before the what-if"
         subject = f"Layer {view['layer']}, {head_text(head)}, {scope}:"

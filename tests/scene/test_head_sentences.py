@@ -53,8 +53,8 @@ def test_no_sentence_is_stale_under_a_what_if(explorer):
     before = sentences(explorer.act(None))
     after = sentences(explorer.act({"change": "head.0.1"}))
     assert after[0, 0] == before[0, 0]
-    assert "not what it learned" in after[0, 1]["text"]
-    assert "not what it learned" in after[0, "mean"]["text"]
+    assert "overrides what it learned" in after[0, 1]["text"]
+    assert "overrides what it learned" in after[0, "mean"]["text"]
     assert "before the what-if" in after[1, 0]["subject"]
     assert sentences(explorer.act({"undo": "head.0.1"})) == before
     removed = sentences(explorer.act({"change": "node.0"}))
@@ -83,6 +83,6 @@ def test_a_gcn_with_no_weights_says_why(dataset, name):
 @pytest.mark.browser
 def test_the_sentence_follows_the_head_in_an_exported_page(record, page, tmp_path):
     page.goto(gatviz.draw(record, 5, head=0).save(tmp_path / "figure.html").as_uri())
-    assert "Mostly listens to itself" in page.inner_text(".head-sentence")
+    assert "Mostly listens to itself" in page.inner_text(".head-sentences")
     page.keyboard.press("ArrowRight")
-    assert "Mostly avoids itself" in page.inner_text(".head-sentence")
+    assert "Mostly avoids itself" in page.inner_text(".head-sentences")

@@ -67,6 +67,10 @@ export class HeadGrid {
   }
 }
 
+export function headSentence({ sentence }) {
+  return el("p", "", sentence ? [el("span", "term", sentence.subject, { title: sentence.help }), " ", el("b", "", sentence.text)] : []);
+}
+
 function overviewThumbnail(canvas, scene, view) {
   const { extent, nodes } = scene.overview;
   const scale = SIZE / Math.max(...extent);

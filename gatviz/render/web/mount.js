@@ -2,7 +2,7 @@
 
 import { setAddress } from "./address.js";
 import { button, el } from "./dom.js";
-import { HeadGrid } from "./heads.js";
+import { HeadGrid, headSentence } from "./heads.js";
 import { key } from "./legend.js";
 import { Panel } from "./panel.js";
 import { Share } from "./share.js";
@@ -38,13 +38,13 @@ class View {
     this.outputs = el("select", "plain outputs", [], { "aria-label": "Contributions to" });
     this.outputs.addEventListener("change", () => act({ output: this.outputs.selectedIndex }));
     this.panels[1].header.append(this.tabs, ...(act ? [this.outputs] : []));
-    this.sentence = el("p", "head-sentence", [], { "aria-live": "polite" });
+    this.sentences = el("div", "head-sentences");
     this.key = el("div", "key");
     this.notes = el("div", "notes");
     this.tooltip = el("div", "tooltip", [], { hidden: "" });
     this.element = el("div", `gatviz ${pick ? "live" : ""}`, [
       el("div", "top", [this.summary.element, this.heads.element]),
-      this.sentence,
+      this.sentences,
       el("div", "main", [
         ...this.panels.map((panel) => panel.element),
         el("div", "foot", [this.key, this.notes]),
@@ -92,6 +92,7 @@ class View {
     this.outputs.replaceChildren(...scene.outputs.map((name) => el("option", "", `To ${name}`)));
     this.outputs.selectedIndex = scene.output;
     this.heads.show(scene, theme);
+    this.sentences.replaceChildren(...scene.views.map(headSentence));
     this.element.style.setProperty("--layers", this.heads.flat ? 2 : Math.max(scene.grid_rows.length, 2));
     this.choose(this.chosen);
     this.element.dataset.focus = scene.focus;
@@ -116,8 +117,7 @@ class View {
     this.chosen = index;
     this.comparison = names.includes(comparison) ? comparison : names[0];
     this.heads.mark(index);
-    const { sentence } = view;
-    this.sentence.replaceChildren(...(sentence ? [el("span", "term", sentence.subject, { title: sentence.help }), " ", el("b", "", sentence.text)] : []));
+    [...this.sentences.children].forEach((each, place) => each.classList.toggle("chosen", place === index));
     if (this.tabs.textContent !== names.join("")) {
       this.tabs.replaceChildren(...names.map((name) => button("", name, () => this.choose(this.chosen, name))));
     }

@@ -81,7 +81,7 @@ def test_a_script_is_served_live_with_its_twin(page, private_home, tmp_path):
         expect(page.get_by_text("Remove edge 1 – 0").first).to_be_visible()
         assert scene_of(page)["prediction_cards"] != before["prediction_cards"]
         page.get_by_role("link", name="Diagnose").click()
-        expect(page.get_by_text("No example is known to be held out").first).to_be_visible()
+        expect(page.get_by_text("with equal weights it would get")).to_be_visible()
         expect(page.get_by_text("both controls").first).to_be_visible()
     assert (tmp_path / "runs.txt").read_text() == "x"
 

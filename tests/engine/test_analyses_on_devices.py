@@ -11,7 +11,7 @@ from gatviz import analysis
 from gatviz.data.pyg.convert import as_dataset
 from tests.graphs import awkward_graph
 
-CHANGES = ["node.2", "edge.0.1", "head.0.1", "uniform.1"]
+CHANGES = ["node.2", "edge.0.1", "head.0.1", "neighbours.0", "uniform.1"]
 OF_A_SURVEY = (
     "flatness", "heads", "head_similarity", "degree_profile", "find", "head_importance",
     "attention_gain",

@@ -91,4 +91,4 @@ def test_the_notebook_runs_and_shows_the_picture_and_the_verdict():
     NotebookClient(notebook, timeout=120).execute()
     shown = str([cell.get("outputs") for cell in notebook.cells])
     assert "<iframe" in shown
-    assert "With weights forced uniform" in shown
+    assert "with equal weights it would get" in shown

@@ -79,12 +79,14 @@ def explains(table: pd.DataFrame) -> Answer:
     best = read.loc[read.lead_low.idxmax()]
     lead = _signed(best.lead) + interval_text(best.lead_low, best.lead_high, _signed)
     agreement = _signed(best.agreement).lstrip("+")
+    if best.lead_low > 0 >= best.low:
+        agreement += interval_text(best.low, best.high, _signed)
     sentences = [
         "It ranks what removal does better than both controls."
         if best.beats_controls
         else "It is not shown to rank what removal does better than both controls.",
         f"{str(best.name).capitalize()} has an agreement of {agreement}, and differs from the "
-        f"stronger control by {lead}.",
+        f"stronger control ({best.rival}) by {lead}.",
     ]
     if len(others := methods.drop(read.index).query("beats_controls")):
         name = others.agreement.idxmax()

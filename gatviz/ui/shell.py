@@ -21,6 +21,8 @@ PAGES = {
 }
 _STYLE = """<style>
 [class*="st-key-wrapping-"] [data-testid="stColumn"] { min-width: min(100%, 16rem); }
+.st-key-wrapping-rules p { margin: 0; padding-left: 2.95rem; text-indent: -2.95rem; }
+.st-key-wrapping-rules p:last-child { margin-bottom: 1rem; }
 [data-testid="stMainBlockContainer"] { padding-inline: 2rem; max-width: 1800px; }
 [data-testid="stCaptionContainer"] { opacity: 0.82; }
 </style>"""

@@ -148,7 +148,7 @@ def _rules(table: pd.DataFrame) -> None:
     layers = table.groupby("layer")
     for column, (layer, rows) in zip(controls.columns("rules", len(layers)), layers, strict=True):
         lines = [f":gray[Head {row.head}]&ensp;{plain(row.sentence)}" for row in rows.itertuples()]
-        column.markdown("  \n".join([f"**Layer {layer}**", *(f":small[{line}]" for line in lines)]))
+        column.markdown("\n\n".join([f"**Layer {layer}**", *(f":small[{line}]" for line in lines)]))
 
 
 def _preferences(tools: Any, study: Study) -> None:
@@ -183,7 +183,8 @@ def _preferences(tools: Any, study: Study) -> None:
 
 def _explanations(study: Study) -> None:
     table = study.faithfulness()
-    controls.chart(faithfulness_chart(table), "faithfulness")
+    # On a phone its legend takes two lines.
+    controls.chart(faithfulness_chart(table).update_layout(margin_t=78), "faithfulness")
     truth = " AUROC is 1 if the real edges, or true atoms, all rank first, and 0.5 by chance."
     st.caption(
         f"{plain(table.attrs['sample'])} Agreement is the rank correlation of a method's numbers "

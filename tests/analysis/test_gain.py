@@ -11,7 +11,7 @@ from torch_geometric.nn import GAT, GCN
 from torch_geometric.utils import to_dense_adj
 
 import gatviz
-from benchmarks.calibration_tasks import mean_of_neighbours
+from benchmarks.calibration_tasks import mean_of_neighbours, node_alone_xor
 from gatviz import Change, analysis
 from gatviz.analysis.evaluation.answers import interval_text
 from gatviz.analysis.evaluation.controls import SeedScores
@@ -136,6 +136,14 @@ def test_the_linear_rival_finds_a_linear_truth(kind):
     survey = gatviz.survey(gatviz.train(data, epochs=1), data)
     score = Scoring(survey).score(linear_outputs(survey, survey.examples))
     assert score < 0.02 if kind == "quantities" else score > 0.92
+
+
+def test_a_hidden_layer_lets_the_rival_learn_what_is_not_linear():
+    torch.manual_seed(200)
+    data = node_alone_xor()
+    survey = gatviz.survey(gatviz.train(data, epochs=1), data)
+    plain, hidden = (linear_outputs(survey, survey.examples, each) for each in (False, True))
+    assert Scoring(survey).score(plain) < 0.6 < 0.75 < Scoring(survey).score(hidden)
 
 
 def test_the_paired_interval_covers_the_truth_and_is_never_a_point():

@@ -24,6 +24,7 @@ from gatviz.data.splits import MIN_GRAPHS
 
 RELIES = "It relies on its choice of neighbours, but"
 LINEAR = "a linear model of each node and its neighbours' mean"
+NONLINEAR = "a small network on each node and its neighbours' mean"
 # As a share of the model's error.
 WIDE_MARGIN = 0.2
 
@@ -97,17 +98,20 @@ def _decide(gains: Gains, trained: Comparison | None, words: _Words) -> Answer:
     rival = f"{LINEAR} gets {words.score(linear.their_score)}" if linear else ""
     if linear and _outdone(linear, words.lower):
         return Answer("unclear", f"{RELIES} does not need it: {rival}.")
+    if (nonlinear := _against_linear(gains, nonlinear=True)) and _outdone(nonlinear, words.lower):
+        score = words.score(nonlinear.their_score)
+        return Answer("unclear", f"{RELIES} does not need it: {NONLINEAR} gets {score}.")
     if trained is None:
         return Answer("unclear", f"{RELIES} a model trained without attention might do as well.")
     caveat = f", though {rival}" if linear and linear.low <= 0 else ""
     return Answer("yes", f"Attention matters here: choosing among neighbours helps it{caveat}.")
 
 
-def _against_linear(gains: Gains) -> Comparison | None:
+def _against_linear(gains: Gains, nonlinear: bool = False) -> Comparison | None:
     # SciPy's optimisers are slow to import, and most verdicts are reached without them.
     from gatviz.analysis.evaluation.linear_rival import linear_outputs
 
-    outputs = linear_outputs(gains.attention, gains.scoring.examples)
+    outputs = linear_outputs(gains.attention, gains.scoring.examples, nonlinear)
     return None if outputs is None else gains.compare(gains.attention, outputs)
 
 

@@ -20,10 +20,16 @@ from gatviz.data.held_out import known_split
 MIN_LABELS, MAX_LABELS = 20, 2000
 PENALTIES = (1.0, 0.1, 0.01)
 MAX_STEPS = 40
+RANDOM_FEATURES = 256
 
 
-def linear_outputs(attention: Attention, examples: np.ndarray) -> torch.Tensor | None:
-    """For these held-out nodes. None for whole graphs, or with nothing to learn from."""
+def linear_outputs(
+    attention: Attention, examples: np.ndarray, nonlinear: bool = False
+) -> torch.Tensor | None:
+    """For these held-out nodes. None for whole graphs, or with nothing to learn from.
+
+    If `nonlinear`, a fixed random hidden layer comes first. That is for dense features only.
+    """
     data, task = attention.data, attention.config.task
     edited = any(change.removes for change in attention.changes)
     if task.level.pooled or edited or data.labels is None or not data.graph.features.shape[1]:
@@ -34,6 +40,10 @@ def linear_outputs(attention: Attention, examples: np.ndarray) -> torch.Tensor |
         return None
     train = np.random.default_rng(0).permutation(pool)[:MAX_LABELS]
     inputs = _inputs(data.graph, np.concatenate([train, examples]))
+    if nonlinear and sparse.issparse(inputs):
+        return None
+    if nonlinear:
+        inputs = np.hstack([*map(_random_layer, np.hsplit(inputs[:, :-1], 2)), inputs])
     model = _Linear(data.labels.numpy()[train], len(task.outputs), task.objective.has_units)
     fitted, checked = np.split(np.arange(len(train)), [len(train) * 4 // 5])
 
@@ -95,3 +105,9 @@ def _inputs(graph: Graph, nodes: np.ndarray) -> Any:
     both = np.hstack([features.numpy()[nodes], mean @ features.numpy()])
     scales = np.maximum(both.std(0), 1e-12) * np.sqrt(both.shape[1])
     return np.hstack([(both - both.mean(0)) / scales, ones])
+
+
+def _random_layer(inputs: np.ndarray) -> np.ndarray:
+    weights = np.random.default_rng(0).normal(size=(inputs.shape[1], RANDOM_FEATURES))
+    hidden = np.abs(inputs @ weights)
+    return np.asarray((hidden - hidden.mean(0)) * 4 / np.sqrt(RANDOM_FEATURES))

@@ -22,6 +22,7 @@ pretrained: .venv/run.stamp
 benchmark: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.training
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.recording
 	$(BIN)/python -m benchmarks.interaction
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.classroom

@@ -10,6 +10,7 @@ from torch import Tensor
 from gatviz.core.config import Card
 from gatviz.core.errors import GatvizError, look_up
 from gatviz.data.dataset import Dataset, Split
+from gatviz.data.split_column import FILE_SPLIT, file_split
 
 HELD_OUT_SHARE = 0.1
 # With fewer graphs than this, a node task holds out nodes, and not whole graphs.
@@ -31,6 +32,12 @@ def split_for(data: Dataset, card: Card | None) -> Split | None:
     names = split_names(data) if card else list(data.splits)
     if not names:
         return None
+    if card is None and data.columns.get(data.source.split_column):
+        # As the column says it: a set that gatviz took out of the training set was trained on.
+        made = _made.setdefault(data, {})
+        if FILE_SPLIT not in made:
+            made[FILE_SPLIT] = file_split(data)[0]
+        return made[FILE_SPLIT]
     return get_split(data, card.split if card and card.split in names else names[0])
 
 

@@ -43,6 +43,19 @@ def test_a_users_masks_decide_what_is_scored(masks, scored, surveyed):
             analysis.attention_gain(survey)
 
 
+@pytest.mark.parametrize(("other", "scored"), [("val", []), ("test", range(20, 30))])
+def test_a_users_model_is_scored_only_on_the_test_set_that_a_column_names(tmp_path, other, scored):
+    rows = (f"{k},{k / 7:.2f},{'ab'[k % 2]},{'train' if k < 20 else other}\n" for k in range(30))
+    (nodes := tmp_path / "nodes.csv").write_text("id,size,label,split\n" + "".join(rows))
+    ring = (f"{k},{(k + 1) % 30}\n" for k in range(30))
+    (edges := tmp_path / "edges.csv").write_text("source,target\n" + "".join(ring))
+    data = gatviz.with_target(gatviz.read(edges, nodes=nodes), "label")
+    record = gatviz.record(GAT(data.schema.node_width, 4, 2, 2), data)
+    record.save(tmp_path / "run.gatviz")
+    for each in (record, gatviz.load_record(tmp_path / "run.gatviz")):
+        assert held_out(each).tolist() == list(scored)
+
+
 def test_masks_that_were_dropped_after_training_leave_nothing_to_score():
     model = gatviz.train(graph_with(train=range(30), test=range(40, 60)), epochs=1)
     assert not len(held_out(gatviz.survey(model, graph_with())))

@@ -34,11 +34,11 @@ def excerpt(attention: Attention) -> Attention:
 def _with_its_split(attention: Attention) -> Dataset:
     """A split that gatviz makes could not be made again from part of the data."""
     data, card = attention.data, attention.card
-    if card and data.task:
-        names = split_names(data)
-        with suppress(GatvizError):  # too few labels to split
-            used = {card.split if card.split in names else names[0]: split_for(data, card)}
-            return replace(data, splits={**data.splits, **used})  # type: ignore[dict-item]
+    with suppress(GatvizError):  # too few labels to split
+        if data.task and (split := split_for(data, card)):
+            names = split_names(data)
+            name = card.split if card and card.split in names else names[0]
+            return replace(data, splits={**data.splits, name: split})
     return data
 
 

@@ -34,6 +34,8 @@ def predicted(
             raise GatvizError("returns says what prediction is, so give prediction too.")
         return Predicted(Task(NODE, EMBEDDINGS, "rmse", ()), np.zeros((nodes, 0), np.float32))
     array = _rows(as_array(given, "prediction"), nodes)
+    if np.isnan(array).all():
+        raise GatvizError("prediction holds nothing but NaN.")
     if array.dtype.kind != "f" and returns != "values":
         raise GatvizError(
             "prediction holds whole numbers. For classes, give each one's probability or logit; "

@@ -58,8 +58,9 @@ def _unsettled(index: int, readings: list[Reading]) -> GatvizError:
         if readings[0].miss < np.inf
         else "do not sum to 1 at either end of their edges (was dropout on?)"
     )
-    advice = (
-        ", and ".join(asked) or "the edge_index that the layer itself used, with its self-loops"
+    advice = ", and ".join(asked) or (
+        "the edge_index that the layer itself used, with its self-loops. If you did, move those "
+        "and their weights to the end"
     )
     return GatvizError(
         f"Layer {index}'s weights {evidence}, so nothing tells who hears whom. Give {advice}."

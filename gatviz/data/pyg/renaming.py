@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Number
 from typing import Any
+
+import numpy as np
 
 from gatviz.core.errors import GatvizError
 from gatviz.data.dataset import Dataset
@@ -19,7 +22,7 @@ def with_node_names(data: Dataset, names: NodeNames | None, ids: Sequence[int] =
     count, naming = data.graph.num_nodes, Naming(data, None)
     if isinstance(names, Mapping):
         given = dict(_by_node(naming, names))
-    elif isinstance(names, str) or not hasattr(names, "__len__"):
+    elif isinstance(names, str | bytes) or not hasattr(names, "__len__") or _is_scalar(names):
         raise GatvizError("node_names must be a list with a name for each node, or a dict.")
     elif len(names) == len(ids) != count:
         given = dict(zip(ids, _listed(names), strict=True))
@@ -27,6 +30,8 @@ def with_node_names(data: Dataset, names: NodeNames | None, ids: Sequence[int] =
         given = dict(enumerate(_listed(names)))
     else:
         raise GatvizError(f"node_names has {len(names):,} names, for {len(ids) or count:,} nodes.")
+    if not all(isinstance(name, str | Number | np.generic | tuple) for name in given.values()):
+        raise GatvizError("Each of node_names must be one text or number.")
     own = data.node_names or range(count)
     texts = [str(given.get(node, own[node])) for node in range(count)]
     return replace(data, domain=replace(data.domain, node_names=texts))
@@ -59,6 +64,10 @@ def _by_node(naming: Naming, names: Mapping[Any, Any]) -> list[tuple[int, Any]]:
             if k in own
         ]
     return pairs
+
+
+def _is_scalar(names: Any) -> bool:
+    return getattr(names, "ndim", 1) == 0
 
 
 def _listed(names: Any) -> list[Any]:

@@ -79,7 +79,8 @@ def _items(data: Any) -> list[Any]:
     if isinstance(data, torch.utils.data.DataLoader):
         data = list(islice(data, MAX_SAMPLED_BATCHES))
     many = hasattr(data, "__getitem__") or isinstance(data, Iterable)
-    items = [data] if _is_graph(data) or not many or isinstance(data, str | Tensor) else list(data)
+    plain = isinstance(data, str | Tensor | np.ndarray | np.generic)
+    items = [data] if _is_graph(data) or plain or not many else list(data)
     if not items or not all(map(_is_graph, items)):
         raise GatvizError(
             "data must be a gatviz Dataset, a PyG Data or HeteroData, or a list or loader of them, "

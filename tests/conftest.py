@@ -14,7 +14,7 @@ from gatviz.data.benchmarks.raw_files import is_ready
 
 _FULL_INSTALL = ("streamlit", "rdkit", "pyvis", "platformdirs", "playwright")
 if not all(map(find_spec, _FULL_INSTALL)):
-    collect_ignore = ["analysis", "app", "data", "explorer", "scene", "training", "product"]
+    collect_ignore = "analysis app capture data explorer product records scene training".split()
 
 
 @pytest.fixture(scope="session", autouse=True)

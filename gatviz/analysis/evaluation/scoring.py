@@ -25,7 +25,9 @@ MIN_SCORED = 20
 def why_none_held_out(attention: Attention) -> str:
     if not attention.fits_labels:
         return "This needs labels that fit the model's outputs, and the data has none."
-    if len(known_split(attention.data, attention.card).test):
+    data = attention.data
+    # A saved record keeps only its own graphs' part of a split.
+    if len(known_split(data, attention.card).test) or (data.held is not None and data.splits):
         return "This record has no held-out example to score. Use gatviz.survey."
     return (
         "No example is known to be held out, so none is scored. Mark those that the model never "

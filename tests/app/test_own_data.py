@@ -43,7 +43,7 @@ def test_a_chemist_sorts_downloads_trains_and_opens(page, app, browser):
     expect(page.get_by_text("its link will not travel")).to_be_visible()
     expect(page).to_have_url(f"{app}/molecules")
     page.get_by_role("link", name="Diagnose").click()
-    expect(page.get_by_text("A model trained uniform gets")).to_be_visible()
+    expect(page.get_by_text("3 held-out molecules, where it takes 20")).to_be_visible()
 
     stranger = laptop_page(browser)
     stranger.goto(f"{app}/molecules?model=run1-gat")

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.live_app import laptop_page
-from tests.driving import choose, enter, menu, press, settle, upload
+from tests.driving import choose, enter, menu, press, upload
 
 pytestmark = pytest.mark.browser
 MARKUP = "<b>x</b> **y**"
@@ -78,9 +78,10 @@ def test_a_graph_keeps_its_names_through_training_and_a_reload(page, app):
     press(page, "Train")
     press(page, "Explore the result")
     expect(page.locator(".gatviz h2")).to_contain_text(MARKUP)
-    settle(page)
+    page.wait_for_url("**/?data=own-*")
     page.reload()
-    choose(page, "Data set", "friends.csv: communities")
+    expect(menu(page, "Data set")).to_have_value("friends.csv: communities")
+    expect(page.locator(".gatviz h2")).to_contain_text(MARKUP)
     enter(page, "Go to node", names[1][3])
     expect(page.locator(".gatviz h2")).to_have_text(f"Node {names[1][3]}")
     expect(page.get_by_role("button", name="Edge", exact=True)).to_be_visible()

@@ -1,7 +1,7 @@
 """Write drugs with Open Babel in each format, read them back, and count what changed.
 
-    pip install --target /tmp/babel openbabel-wheel  # gatviz does not depend on it
-    PYTHONPATH=/tmp/babel python -m benchmarks.structures BBBP.csv Lipophilicity.csv [--seed N]
+    pip install --target ../babel openbabel-wheel  # gatviz does not depend on it
+    PYTHONPATH=../babel python -m benchmarks.structures BBBP.csv Lipophilicity.csv [--seed N]
 
 The tables need a column headed `smiles`. "tautomer" counts molecules whose standard InChI is right
 but whose mobile hydrogen sits elsewhere, which a file without hydrogens may leave open.
